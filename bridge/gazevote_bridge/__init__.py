@@ -1,0 +1,1 @@
+"""Everything in gazevote that does I/O: trackers, the server, files, reports and commands."""

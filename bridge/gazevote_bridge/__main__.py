@@ -1,0 +1,3 @@
+from gazevote_bridge.cli import main
+
+main()

@@ -1,0 +1,61 @@
+"""One decision: the fixations, the elements that they fell on, and when those were in view."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gazevote.aois import NO_ELEMENT, Aois
+from gazevote.arrays import Floats, Ints
+from gazevote.fixations import Fixations
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One person looking at one listing. All times are on one clock."""
+
+    start_ms: float
+    end_ms: float
+    fixations: Fixations
+    element: Ints
+    """For each fixation, an index into `names`, or -1 for a fixation on no element."""
+    names: tuple[str, ...]
+    """For each element, its AOI."""
+    shown_ms: Floats
+    """For each element, when it came into view. Infinite if it never did."""
+    pauses: Sequence[tuple[float, float]] = ()
+    """The stretches in which the listing was out of view, and the trial's clock stood."""
+
+    @classmethod
+    def on_boxes(
+        cls, fixations: Fixations, aois: Aois, start_ms: float, end_ms: float, snap_px: float = 0.0
+    ) -> Self:
+        """From fixations with positions, on rectangles."""
+        return cls(start_ms, end_ms, fixations, aois.hit(fixations, snap_px), aois.names, aois.shown_ms)
+
+    @classmethod
+    def on_names(
+        cls, start_ms: ArrayLike, end_ms: ArrayLike, aoi: Sequence[str | None], shown: Iterable[str] = ()
+    ) -> Self:
+        """From fixations that name their AOI (or None). The trial runs from 0 to the last one's end."""
+        starts, ends = np.asarray(start_ms, dtype=float), np.asarray(end_ms, dtype=float)
+        names = tuple(dict.fromkeys([*shown, *filter(None, aoi)]))
+        index = {name: position for position, name in enumerate(names)}
+        element = np.array([index[name] if name else NO_ELEMENT for name in aoi], dtype=np.intp)
+        nowhere = np.full(len(starts), np.nan)
+        fixations = Fixations(starts, ends, nowhere, nowhere)
+        return cls(0.0, float(ends.max(initial=0)), fixations, element, names, np.zeros(len(names)))
+
+    def elapsed_ms(self, t_ms: ArrayLike) -> Floats:
+        """The trial's own clock at `t_ms`: the time since its start, less the pauses."""
+        within = np.clip(np.asarray(t_ms, dtype=float), self.start_ms, self.end_ms)
+        elapsed: Floats = within - self.start_ms
+        for paused_ms, resumed_ms in self.pauses:
+            elapsed = elapsed - np.clip(within - paused_ms, 0, resumed_ms - paused_ms)
+        return elapsed
+
+    @property
+    def length_ms(self) -> float:
+        return float(self.elapsed_ms(self.end_ms))
