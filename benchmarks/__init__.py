@@ -1,0 +1,1 @@
+"""Measurements, each with its peer or floor in the same run."""
