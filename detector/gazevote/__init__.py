@@ -1,6 +1,8 @@
 """Which parts of a listing matter to a person's decision, from their eye movements. Arrays in, no I/O."""
 
 from gazevote.aois import Aois
+from gazevote.detector import Detector
+from gazevote.filters import DEFAULT_FILTER, FILTERS, FixationFilter, find_fixations, make_filter
 from gazevote.fixations import Fixations
 from gazevote.metrics import METRICS, AoiMetrics, Evidence, Metrics, measure
 from gazevote.trial import Trial
@@ -18,6 +20,8 @@ from gazevote.votes import (
 )
 
 __all__ = [
+    "DEFAULT_FILTER",
+    "FILTERS",
     "METRICS",
     "SCORE_HIGHLIGHT",
     "SCORE_KEEP",
@@ -26,7 +30,9 @@ __all__ = [
     "VOTE3STAGES",
     "AoiMetrics",
     "Aois",
+    "Detector",
     "Evidence",
+    "FixationFilter",
     "Fixations",
     "Metrics",
     "Rule",
@@ -34,6 +40,8 @@ __all__ = [
     "Trial",
     "Verdict",
     "VoteRule",
+    "find_fixations",
+    "make_filter",
     "measure",
     "vote",
 ]
