@@ -1,0 +1,94 @@
+/** Keeps `data-aoi` on the elements that the site's rules match. */
+
+import { isSelector, loadRules, storageKey } from "../../shared/rules.js";
+import { roots } from "../roots.js";
+
+const AOI = "data-aoi";
+/**
+ * Marks a tag as ours, and holds "=" and the site's own name if we replaced one. It is kept on the element
+ * because carousels and page caches clone elements, and a clone's tag would pass for the site's own.
+ */
+const WAS = "data-aoi-was";
+
+/** @param {string} site */
+export async function followRules(site) {
+  /** @type {import("../../shared/rules.js").Rule[]} */
+  let rules = [];
+  /** @type {Map<Element, string>} */
+  let tagged = new Map();
+  let stopped = false;
+
+  function apply() {
+    if (!rules.length && !tagged.size) return;
+    /** @type {Map<Element, string>} */
+    const wanted = new Map();
+    const marked = new Set(tagged.keys());
+    for (const root of roots) {
+      for (const { aoi, selector } of rules) {
+        for (const element of root.querySelectorAll(selector)) wanted.set(element, aoi);
+      }
+      for (const element of root.querySelectorAll(`[${WAS}]`)) marked.add(element);
+    }
+    for (const element of marked) if (!wanted.has(element)) untag(element, tagged.get(element));
+    for (const [element, aoi] of wanted) tag(element, aoi, tagged.get(element));
+    tagged = wanted;
+  }
+
+  async function reload() {
+    // The panel reports damaged storage; here it means no rules.
+    const loaded = await loadRules(site).catch(() => []);
+    if (stopped) return;
+    rules = loaded.filter((rule) => isSelector(rule.selector));
+    apply();
+  }
+
+  /** @param {Record<string, unknown>} changes */
+  function onChanged(changes) {
+    if (storageKey(site) in changes) reload();
+  }
+
+  function stop() {
+    stopped = true;
+    chrome.storage.local.onChanged.removeListener(onChanged);
+    rules = [];
+    apply();
+  }
+
+  chrome.storage.local.onChanged.addListener(onChanged);
+  await reload();
+  return { apply, stop };
+}
+
+/**
+ * Whether the element's `data-aoi` is ours, and not one that the site wrote before or since.
+ * @param {Element} element
+ * @param {string | undefined} written What we last wrote there; unknown for a clone.
+ */
+function isOurs(element, written) {
+  return element.hasAttribute(WAS) && (written === undefined || element.getAttribute(AOI) === written);
+}
+
+/**
+ * @param {Element} element
+ * @param {string} aoi
+ * @param {string | undefined} written
+ */
+function tag(element, aoi, written) {
+  const current = element.getAttribute(AOI);
+  if (current === aoi) return;
+  if (!isOurs(element, written)) element.setAttribute(WAS, current === null ? "" : `=${current}`);
+  element.setAttribute(AOI, aoi);
+}
+
+/**
+ * @param {Element} element
+ * @param {string | undefined} written
+ */
+function untag(element, written) {
+  if (isOurs(element, written)) {
+    const was = element.getAttribute(WAS);
+    if (was) element.setAttribute(AOI, was.slice(1));
+    else element.removeAttribute(AOI);
+  }
+  element.removeAttribute(WAS);
+}
