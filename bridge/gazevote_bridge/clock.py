@@ -1,7 +1,12 @@
 """The bridge's clock, and how other clocks are set against it."""
 
+import math
 import time
 from collections import deque
+
+import numpy as np
+
+from gazevote.arrays import Floats
 
 
 class Clock:
@@ -36,3 +41,52 @@ class Alignment:
         while self._rising[0][0] < arrived_ms - self._window_ms:
             self._rising.popleft()
         return self._rising[0][1]
+
+
+class SourceClock:
+    """Puts a source's sample times on our clock. Drift is eased out, and a jump is followed at once."""
+
+    _JUMP_MS = 250.0
+    _BACKLOG_MS = 1_000.0
+    """Samples that stay late for longer than this are no backlog: their clock has stood still."""
+    _EASE_MS = 500.0
+    _MAX_STRETCH = 0.1
+
+    def __init__(self) -> None:
+        self._alignment = Alignment()
+        self._offset_ms = math.inf
+        self._sent_ms = -math.inf
+        self._on_time_ms = -math.inf
+
+    def align(self, sent_ms: Floats, arrived_ms: float) -> Floats:
+        """Our times for one or more samples that arrived together."""
+        if len(sent_ms) > 1:
+            jumps = np.flatnonzero(np.abs(sent_ms[1:] - sent_ms[:-1]) > self._JUMP_MS)
+            if len(jumps):
+                runs = np.split(sent_ms, jumps + 1)
+                return np.concatenate([self._align_run(run, arrived_ms) for run in runs])
+        return self._align_run(sent_ms, arrived_ms)
+
+    def _align_run(self, sent_ms: Floats, arrived_ms: float) -> Floats:
+        previous_ms, newest_ms = self._sent_ms, float(sent_ms[-1])
+        self._sent_ms = newest_ms
+        late_ms = arrived_ms - newest_ms - self._offset_ms
+        if late_ms < self._JUMP_MS:
+            self._on_time_ms = arrived_ms
+        if (
+            late_ms < -self._JUMP_MS
+            or sent_ms[0] < previous_ms - self._JUMP_MS
+            or arrived_ms - self._on_time_ms > self._BACKLOG_MS + newest_ms - previous_ms
+        ):
+            floor_ms = previous_ms + self._offset_ms if math.isfinite(previous_ms) else -math.inf
+            self._alignment = Alignment()
+            self._offset_ms = self._alignment.offset_ms(newest_ms, arrived_ms)
+            self._on_time_ms = arrived_ms
+            return np.maximum(sent_ms + self._offset_ms, floor_ms)
+
+        error_ms = self._alignment.offset_ms(newest_ms, arrived_ms) - self._offset_ms
+        span_ms = max(newest_ms - previous_ms, 0.0)
+        stretch = max(-self._MAX_STRETCH, min(error_ms / max(self._EASE_MS, span_ms), self._MAX_STRETCH))
+        aligned_ms = sent_ms * (1 + stretch) + (self._offset_ms - stretch * previous_ms)
+        self._offset_ms += stretch * span_ms
+        return aligned_ms

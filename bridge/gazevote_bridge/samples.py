@@ -1,8 +1,16 @@
 """Gaze on the tracked display."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from gazevote.arrays import Floats
+
+FARTHEST = 1.5
+"""No tracker sees gaze farther than this many display sizes from the display's centre."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,3 +20,36 @@ class Samples:
     t_ms: Floats
     x: Floats
     y: Floats
+
+    @classmethod
+    def from_rows(cls, rows: ArrayLike) -> Self:
+        """From rows of (t_ms, x, y), in which `None` is lost."""
+        table = np.asarray(rows, dtype=np.float64).reshape(-1, 3)
+        return cls(table[:, 0], table[:, 1], table[:, 2])
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        if not parts:
+            return cls.from_rows([])
+        return cls(
+            np.concatenate([part.t_ms for part in parts]),
+            np.concatenate([part.x for part in parts]),
+            np.concatenate([part.y for part in parts]),
+        )
+
+    def between(self, start_ms: float, end_ms: float = np.inf) -> Self:
+        inside = (self.t_ms >= start_ms) & (self.t_ms < end_ms)
+        return type(self)(self.t_ms[inside], self.x[inside], self.y[inside])
+
+
+def is_gaze(x: float, y: float) -> bool:
+    """False for the ways in which trackers write a lost eye: NaN, (0, 0), or a huge number."""
+    return abs(x - 0.5) <= FARTHEST and abs(y - 0.5) <= FARTHEST and (x != 0 or y != 0)
+
+
+def mean_of_eyes(*eyes: tuple[float, float]) -> tuple[float, float]:
+    """Two valid eyes are averaged, and one is used alone."""
+    seen = [eye for eye in eyes if is_gaze(*eye)]
+    if not seen:
+        return np.nan, np.nan
+    return sum(x for x, _ in seen) / len(seen), sum(y for _, y in seen) / len(seen)
