@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from gazevote.arrays import Floats
+from gazevote.arrays import Bools, Floats
+
+Point = tuple[float, float]
+"""(x, y) in fractions of the display."""
 
 FARTHEST = 1.5
 """No tracker sees gaze farther than this many display sizes from the display's centre."""
@@ -22,7 +24,7 @@ class Samples:
     y: Floats
 
     @classmethod
-    def from_rows(cls, rows: ArrayLike) -> Self:
+    def from_rows(cls, rows: Sequence[Sequence[float | None]]) -> Self:
         """From rows of (t_ms, x, y), in which `None` is lost."""
         table = np.asarray(rows, dtype=np.float64).reshape(-1, 3)
         return cls(table[:, 0], table[:, 1], table[:, 2])
@@ -37,9 +39,11 @@ class Samples:
             np.concatenate([part.y for part in parts]),
         )
 
+    def __getitem__(self, which: slice | Bools) -> Self:
+        return type(self)(self.t_ms[which], self.x[which], self.y[which])
+
     def between(self, start_ms: float, end_ms: float = np.inf) -> Self:
-        inside = (self.t_ms >= start_ms) & (self.t_ms < end_ms)
-        return type(self)(self.t_ms[inside], self.x[inside], self.y[inside])
+        return self[(self.t_ms >= start_ms) & (self.t_ms < end_ms)]
 
 
 def is_gaze(x: float, y: float) -> bool:
@@ -47,7 +51,7 @@ def is_gaze(x: float, y: float) -> bool:
     return abs(x - 0.5) <= FARTHEST and abs(y - 0.5) <= FARTHEST and (x != 0 or y != 0)
 
 
-def mean_of_eyes(*eyes: tuple[float, float]) -> tuple[float, float]:
+def mean_of_eyes(*eyes: Point) -> Point:
     """Two valid eyes are averaged, and one is used alone."""
     seen = [eye for eye in eyes if is_gaze(*eye)]
     if not seen:

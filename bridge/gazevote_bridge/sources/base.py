@@ -1,12 +1,15 @@
 """What a source of gaze is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from gazevote_bridge.samples import Samples
+from gazevote_bridge.samples import Point, Samples
+
+SETTLE_S = 0.8
+"""How long the calibration dot takes to move, and the eye to come to rest on it."""
 
 
 @dataclass(frozen=True)
@@ -20,9 +23,31 @@ class SourceStatus:
 class Head:
     """Where the tracker sees the eyes: (x, y) as fractions of its view, as in a mirror."""
 
-    left_eye: tuple[float, float] | None = None
-    right_eye: tuple[float, float] | None = None
+    left_eye: Point | None = None
+    right_eye: Point | None = None
     distance_mm: float | None = None
+
+
+class Calibrator(ABC):
+    """One sitting of calibration. Any step may raise `UserError`."""
+
+    redoes_single_points: ClassVar[bool] = True
+
+    @abstractmethod
+    async def begin(self, points: Sequence[Point], *, redo: bool) -> None:
+        """These points come next. With `redo` they replace their earlier takes, and the others are kept."""
+
+    @abstractmethod
+    async def collect(self, point: Point) -> bool:
+        """The dot has just set off for the point. Returns when it may move on: False if no eye was seen."""
+
+    @abstractmethod
+    async def apply(self) -> bool:
+        """Puts the calibration in force. False if there was too little to go by."""
+
+    @abstractmethod
+    async def end(self) -> None:
+        """Leaves the source ready for use, whether or not anything was applied."""
 
 
 class Source(ABC):
@@ -31,6 +56,8 @@ class Source(ABC):
     """Mouse, simulated and replayed gaze are kept out of a tracker's profile."""
     own_clock: ClassVar[bool] = True
     """False if the samples' times are already on the bridge's clock."""
+    reconnects: ClassVar[bool] = True
+    """False if connecting again would not mend a silence."""
 
     when_silent: ClassVar[str] = "The tracker sends no gaze. Check that it is switched on and plugged in."
     when_ended: ClassVar[str] = "The source has no more gaze. Start gazevote again."
@@ -39,6 +66,12 @@ class Source(ABC):
     device: str = ""
     display_mm: tuple[float, float] | None = None
     head: Head | None = None
+    age_ms: float = 0.0
+    """How old the newest sample was when it was yielded, where the source's clock can be read."""
+
+    def calibrator(self) -> Calibrator | None:
+        """The device's own calibration. Without one, gaze gets an offset correction."""
+        return None
 
     def connect(self) -> AbstractAsyncContextManager[None]:
         """Holds the device while `samples` is read. Entered again after each fault."""

@@ -23,6 +23,7 @@ DEAD_S = 8.0
 SLEPT_S = 5.0
 RETRY_S = 1.0
 RECENT_MS = 3_000.0
+OLDEST_MS = 1_000.0
 
 _STREAMING = SourceStatus("streaming")
 
@@ -118,7 +119,9 @@ class Feed:
                 self._set_status(_STREAMING)
             samples = self._corrected(raw)
             if source_clock:
-                samples = Samples(source_clock.align(raw.t_ms, now_ms), samples.x, samples.y)
+                # An age that can't be true was read off some other clock.
+                age_ms = self.source.age_ms if 0 < self.source.age_ms < OLDEST_MS else 0.0
+                samples = Samples(source_clock.align(raw.t_ms, now_ms - age_ms), samples.x, samples.y)
             self._on_samples(samples)
             self._recent.append((now_ms, samples))
             while self._recent[0][0] < now_ms - RECENT_MS:
@@ -140,16 +143,21 @@ class Feed:
             before_s = time.time()
             await asyncio.sleep(TICK_S)
             if time.time() - before_s > SLEPT_S:
-                raise UserError("The computer was asleep. Gaze is back once the source has reconnected.")
+                self._start_over("The computer was asleep. Wait a moment, and gaze will be back.")
             self._silent_ticks += 1
             silent_s = self._silent_ticks * TICK_S
             if silent_s >= DEAD_S:
-                raise UserError(self.source.when_silent)
+                self._start_over(self.source.when_silent)
             if silent_s >= SILENT_S:
                 self.source.head = None
                 self._set_status(SourceStatus("fault", self.source.when_silent))
             elif self.source.head and self.source.head.distance_mm:
                 self._distances_mm.append(self.source.head.distance_mm)
+
+    def _start_over(self, fault: str) -> None:
+        if self.source.reconnects:
+            raise UserError(fault)
+        self._set_status(SourceStatus("fault", fault))
 
     def _set_status(self, status: SourceStatus) -> None:
         changed = status != self.status
