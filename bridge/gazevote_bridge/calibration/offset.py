@@ -1,0 +1,43 @@
+"""The correction for sources that have no calibration of their own: one shift for the whole display."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from statistics import median
+
+from gazevote_bridge.calibration.validation import Look
+from gazevote_bridge.samples import Point
+from gazevote_bridge.sources.base import Calibrator
+from gazevote_bridge.sources.feed import Feed
+
+LARGEST_DEG = 5.0
+"""Gaze that is farther than this from a dot was not on it."""
+
+
+def shift_onto_dot(look: Look, correction: Point) -> Point | None:
+    """The correction that would have made this look exact, given the one that was in force."""
+    if look.gaze is None or (look.accuracy_deg or 0) > LARGEST_DEG:
+        return None
+    return correction[0] + look.target[0] - look.gaze[0], correction[1] + look.target[1] - look.gaze[1]
+
+
+class OffsetCalibrator(Calibrator):
+    def __init__(self, feed: Feed, watch: Callable[[Point], Awaitable[Look]]) -> None:
+        self._feed = feed
+        self._watch = watch
+        self._shifts: dict[Point, Point | None] = {}
+
+    async def begin(self, points: Sequence[Point], *, redo: bool) -> None:
+        self._shifts = (self._shifts if redo else {}) | dict.fromkeys(points)
+
+    async def collect(self, point: Point) -> bool:
+        self._shifts[point] = shift_onto_dot(await self._watch(point), self._feed.correction)
+        return self._shifts[point] is not None
+
+    async def apply(self) -> bool:
+        shifts = [shift for shift in self._shifts.values() if shift]
+        if 2 * len(shifts) <= len(self._shifts):
+            return False
+        self._feed.correction = (median(x for x, _ in shifts), median(y for _, y in shifts))
+        return True
+
+    async def end(self) -> None:
+        """The correction stays."""

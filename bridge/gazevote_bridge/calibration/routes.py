@@ -1,0 +1,108 @@
+"""What the calibration page asks of the bridge. A failure is status 409, with one line in `detail`."""
+
+from collections.abc import AsyncIterator, Callable
+from dataclasses import asdict
+from typing import Any, Literal
+
+from fastapi import APIRouter, Depends, HTTPException
+from pydantic import BaseModel
+
+from gazevote_bridge.calibration.sitting import Kind, Sitting
+from gazevote_bridge.errors import UserError
+from gazevote_bridge.samples import Point
+from gazevote_bridge.sources.feed import Feed
+
+
+class Begin(BaseModel):
+    kind: Kind = "calibration"
+    points: Literal[5, 9] = 5
+
+
+class Plan(BaseModel):
+    to_calibrate: list[Point]
+    to_validate: list[Point]
+
+
+class Dot(BaseModel):
+    point: Point
+
+
+async def _refuse_on_fault() -> AsyncIterator[None]:
+    try:
+        yield
+    except UserError as fault:
+        raise HTTPException(409, str(fault)) from None
+
+
+def calibration_routes(
+    feed: Feed,
+    display_size: Callable[[], tuple[float, float]],
+    on_result: Callable[[dict[str, Any]], None],
+) -> APIRouter:
+    """`on_result` gets each finished validation and drift check, as plain JSON data."""
+    router = APIRouter(prefix="/calibration", dependencies=[Depends(_refuse_on_fault)])
+    sitting: Sitting | None = None
+
+    def current() -> Sitting:
+        if sitting is None:
+            raise UserError("No calibration is under way. Start again.")
+        return sitting
+
+    def plan() -> Plan:
+        return Plan(to_calibrate=current().to_calibrate, to_validate=current().to_validate)
+
+    @router.post("/state")
+    async def state() -> dict[str, Any]:
+        source = feed.source
+        return {
+            "status": asdict(feed.status),
+            "device": source.device or source.name,
+            "real_gaze": source.real_gaze,
+            "own_calibration": source.calibrator() is not None,
+            "head": source.head and asdict(source.head),
+            "quality": asdict(feed.quality()),
+        }
+
+    @router.post("/begin")
+    async def begin(request: Begin) -> Plan:
+        nonlocal sitting
+        await end()
+        sitting = Sitting(feed, display_size, request.kind, request.points)
+        await sitting.begin()
+        return plan()
+
+    @router.post("/redo")
+    async def redo() -> Plan:
+        await current().begin(redo=True)
+        return plan()
+
+    @router.post("/collect")
+    async def collect(dot: Dot) -> None:
+        """Like `validate`, it is called as the dot sets off, and answers when the dot may move on."""
+        await current().collect(dot.point)
+
+    @router.post("/apply")
+    async def apply() -> None:
+        await current().apply()
+
+    @router.post("/validate")
+    async def validate(dot: Dot) -> None:
+        await current().validate(dot.point)
+
+    @router.post("/result")
+    async def result() -> dict[str, Any]:
+        on_result(finished := current().result())
+        return finished
+
+    @router.post("/correct")
+    async def correct() -> None:
+        current().correct_drift()
+
+    @router.post("/end")
+    async def end() -> None:
+        nonlocal sitting
+        ended, sitting = sitting, None
+        if ended:
+            await ended.end()
+
+    return router
