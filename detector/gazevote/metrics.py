@@ -7,6 +7,7 @@ import numpy as np
 
 from gazevote.aois import NO_ELEMENT
 from gazevote.arrays import Floats, Ints
+from gazevote.score import LAST_LOOK_MS, graded_score, last_look, z_scores
 from gazevote.trial import Trial
 
 METRICS = ("tff", "fpg", "spg", "rfx", "sfx", "odt")
@@ -72,11 +73,13 @@ def measure(
     pass_gap_ms: float = PASS_GAP_MS,
     min_aois: int = MIN_AOIS,
     min_fixations: int = MIN_FIXATIONS,
+    last_look_ms: float = LAST_LOOK_MS,
 ) -> Metrics:
     """The metrics of every AOI that the trial showed.
 
     A gap of over `pass_gap_ms` between two fixations ends a pass. The trial counts as evidence if it
-    showed `min_aois` AOIs and has `min_fixations` fixations on them.
+    showed `min_aois` AOIs and has `min_fixations` fixations on them. The graded score counts the last
+    `last_look_ms` of dwell twice.
     """
     passes = _find_passes(trial, pass_gap_ms)
     index = {name: position for position, name in enumerate(dict.fromkeys(trial.names))}
@@ -96,29 +99,19 @@ def measure(
         passes.ordinal > 0,
         passes.fixations,
         passes.dwell_ms,
+        last_look(passes.start_ms, passes.dwell_ms, last_look_ms),
     )
-    sums = [np.bincount(aoi, weights, len(index)) for weights in per_pass]
+    *sums, late_ms = [np.bincount(aoi, weights, len(index)) for weights in per_pass]
     values = np.column_stack([np.where(fixated, tff_ms, np.nan), *sums])[shown]
     # An AOI that nobody looked at must never look like the earliest.
     z = z_scores(np.where(np.isnan(values), trial.length_ms, values))
     return Metrics(
         aois=tuple(name for name, position in index.items() if shown[position]),
         z=z,
-        score=z[:, 4:].mean(axis=1),
+        score=graded_score(values[:, METRICS.index("odt")], late_ms[shown]),
         counts=len(values) >= min_aois and int(passes.fixations.sum()) >= min_fixations,
         values=values,
     )
-
-
-def z_scores(values: Floats) -> Floats:
-    """Each column's z-scores, by the population standard deviation. Equal values all score 0."""
-    if not len(values):
-        return values
-    centred = values - values.mean(axis=0)
-    spread = np.sqrt((centred * centred).mean(axis=0))
-    # Equal durations differ by rounding when they come from fractional timestamps.
-    z: Floats = np.divide(centred, spread, out=np.zeros_like(centred), where=spread > 1e-6)
-    return z
 
 
 def _find_passes(trial: Trial, pass_gap_ms: float) -> _Passes:

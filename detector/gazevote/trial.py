@@ -41,6 +41,10 @@ class Trial:
     ) -> Self:
         """From fixations that name their AOI (or None). The trial runs from 0 to the last one's end."""
         starts, ends = np.asarray(start_ms, dtype=float), np.asarray(end_ms, dtype=float)
+        if not starts.shape == ends.shape == (len(aoi),):
+            raise ValueError("Give one start_ms, one end_ms and one AOI name (or None) for each fixation.")
+        # A data frame's empty cell is NaN, the one value that differs from itself.
+        aoi = [name if name == name else None for name in aoi]
         names = tuple(dict.fromkeys([*shown, *filter(None, aoi)]))
         index = {name: position for position, name in enumerate(names)}
         element = np.array([index[name] if name else NO_ELEMENT for name in aoi], dtype=np.intp)
@@ -52,7 +56,8 @@ class Trial:
         """The trial's own clock at `t_ms`: the time since its start, less the pauses."""
         within = np.clip(np.asarray(t_ms, dtype=float), self.start_ms, self.end_ms)
         elapsed: Floats = within - self.start_ms
-        for paused_ms, resumed_ms in self.pauses:
+        for pause in self.pauses:
+            paused_ms, resumed_ms = (min(max(edge_ms, self.start_ms), self.end_ms) for edge_ms in pause)
             elapsed = elapsed - np.clip(within - paused_ms, 0, resumed_ms - paused_ms)
         return elapsed
 

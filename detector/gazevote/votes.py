@@ -39,7 +39,7 @@ Rule = VoteRule | ScoreRule
 
 VOTE2METRICS = VoteRule(votes=2)
 VOTE3STAGES = VoteRule(votes=3, stages=3)
-SCORE_KEEP = ScoreRule(0.0)
+SCORE_KEEP = ScoreRule(0.2)
 SCORE_HIGHLIGHT = ScoreRule(0.5)
 
 
@@ -69,7 +69,7 @@ class Verdict:
 
     def passes(self, rule: Rule) -> Bools:
         if isinstance(rule, ScoreRule):
-            return self.score >= rule.cutoff
+            return self.score >= rule.cutoff - _ROUNDING_ERROR
         stages = self.ballots.reshape(-1, len(STAGES), 2).any(axis=2).sum(axis=1)
         passed: Bools = (self.votes >= rule.votes) & (stages >= rule.stages)
         return passed
@@ -85,7 +85,7 @@ class Verdict:
 
 def vote(trials: Iterable[Evidence], keep: Rule = VOTE2METRICS, highlight: Rule = VOTE3STAGES) -> Verdict:
     """Pools one person's trials. What fails `keep` is faded, and what passes `highlight` is highlighted."""
-    counting = [trial for trial in trials if trial.counts]
+    counting = [trial for trial in trials if trial.counts and trial.aois]
     index: dict[str, int] = {}
     rows = [[index.setdefault(aoi, len(index)) for aoi in trial.aois] for trial in counting]
     z, score = np.zeros((len(index), len(METRICS))), np.zeros(len(index))

@@ -41,7 +41,8 @@ class TextLines:
         """Fills each element's box with full lines, from its top. NaN marks an element without text."""
         char_width, pitch = (np.full(len(aois.names), size, float) for size in (char_width, line_height))
         text = np.flatnonzero(~np.isnan(char_width) & ~np.isnan(pitch))
-        if not ((char_width[text] > 0) & (pitch[text] > 0)).all():
+        sizes = np.append(char_width[text], pitch[text])
+        if not (np.isfinite(sizes) & (sizes > 0)).all():
             raise ValueError("char_width and line_height must be above 0, or empty where there is no text.")
         counts = np.maximum(np.rint(aois.boxes[text, 3] / pitch[text]), 1)
         if counts.sum() > MAX_LINES_IN_BOXES:
