@@ -1,12 +1,21 @@
 /** Site rules: their file format, its limits, and where they are kept. */
 
 /**
- * @typedef {{ aoi: string, selector: string }} Rule Elements that match `selector` belong to the AOI `aoi`.
+ * @typedef {object} Target Which elements are meant.
+ * @property {string} selector
+ * @property {string} [fallback] A selector for where `selector` matches nothing.
+ * @property {string} [label] Only the matches with this caption count.
+ * @property {string} [price] The price inside each match is meant; it usually matches this selector.
+ */
+
+/**
+ * @typedef {Target & { aoi: string }} Rule
  * @typedef {{ version: number, site: string, rules: Rule[] }} RuleFile
  */
 
 export const VERSION = 1;
 export const LIMITS = { fileBytes: 1_000_000, rules: 200, name: 80, selector: 2000 };
+const FIELDS = /** @type {const} */ (["selector", "fallback", "label", "price"]);
 
 /** A fault in a rule or a rule file. Its message is meant for the person. */
 export class RuleError extends Error {}
@@ -26,21 +35,31 @@ export function checkName(name) {
 }
 
 /**
- * Checks a selector's size. Only a browser can judge its syntax: see `isSelector`.
- * @param {unknown} selector
+ * Only a browser can judge the selectors' syntax: see `isValid`.
+ * @param {any} rule
+ * @returns {Rule}
  */
-function checkSelector(selector) {
-  if (typeof selector !== "string" || !selector.trim()) throw new RuleError("An area needs a CSS selector.");
-  if (selector.length > LIMITS.selector) {
-    throw new RuleError(`A selector can have at most ${LIMITS.selector} characters.`);
+function checkRule(rule) {
+  const aoi = checkName(rule?.aoi);
+  const fields = FIELDS.filter((field) => field === "selector" || rule[field] !== undefined);
+  for (const field of fields) {
+    const text = rule[field];
+    if (typeof text !== "string" || !text.trim()) throw new RuleError(`"${field}" must be some text.`);
+    if (text.length > LIMITS.selector) {
+      throw new RuleError(`"${field}" can have at most ${LIMITS.selector} characters.`);
+    }
   }
-  return selector;
+  return { aoi, selector: rule.selector, ...Object.fromEntries(fields.map((field) => [field, rule[field]])) };
 }
 
-/** @param {string} selector */
-export function isSelector(selector) {
+/**
+ * Whether the browser understands its selectors.
+ * @param {Target} target
+ */
+export function isValid({ selector, fallback, price }) {
   try {
-    document.createDocumentFragment().querySelector(selector);
+    for (const css of [selector, fallback, price])
+      if (css) document.createDocumentFragment().querySelector(css);
     return true;
   } catch {
     return false;
@@ -61,7 +80,7 @@ function checkFile(file) {
   if (file.rules.length > LIMITS.rules) throw new RuleError(`A site can have at most ${LIMITS.rules} rules.`);
   const rules = /** @type {any[]} */ (file.rules).map((rule, index) => {
     try {
-      return { aoi: checkName(rule?.aoi), selector: checkSelector(rule?.selector) };
+      return checkRule(rule);
     } catch (error) {
       throw new RuleError(`Rule ${index + 1}: ${/** @type {Error} */ (error).message}`);
     }
@@ -90,12 +109,13 @@ export async function readRuleFile(blob) {
 export const ruleFile = (site, rules) => checkFile({ version: VERSION, site, rules });
 
 /**
- * Adds rules at the end. A selector stands once, so a newer rule replaces an older one with its selector.
+ * Adds rules at the end. A newer rule replaces an older one for the same elements.
  * @param {Rule[]} rules
  * @param {Rule[]} added
  */
 export function withRules(rules, added) {
-  return [...new Map([...rules, ...added].map((rule) => [rule.selector, rule])).values()];
+  const keyOf = (/** @type {Rule} */ rule) => JSON.stringify([rule.selector, rule.label, rule.price]);
+  return [...new Map([...rules, ...added].map((rule) => [keyOf(rule), rule])).values()];
 }
 
 /**

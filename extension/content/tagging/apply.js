@@ -1,7 +1,8 @@
 /** Keeps `data-aoi` on the elements that the site's rules match. */
 
-import { isSelector, loadRules, storageKey } from "../../shared/rules.js";
+import { isValid, loadRules, storageKey } from "../../shared/rules.js";
 import { roots } from "../roots.js";
+import { matches, selectAll } from "./match.js";
 
 const AOI = "data-aoi";
 /**
@@ -22,14 +23,10 @@ export async function followRules(site) {
     if (!rules.length && !tagged.size) return;
     /** @type {Map<Element, string>} */
     const wanted = new Map();
-    const marked = new Set(tagged.keys());
-    for (const root of roots) {
-      for (const { aoi, selector } of rules) {
-        for (const element of root.querySelectorAll(selector)) wanted.set(element, aoi);
-      }
-      for (const element of root.querySelectorAll(`[${WAS}]`)) marked.add(element);
+    for (const rule of rules) for (const element of matches(rule, roots)) wanted.set(element, rule.aoi);
+    for (const element of [...tagged.keys(), ...selectAll(`[${WAS}]`, roots)]) {
+      if (!wanted.has(element)) untag(element, tagged.get(element));
     }
-    for (const element of marked) if (!wanted.has(element)) untag(element, tagged.get(element));
     for (const [element, aoi] of wanted) tag(element, aoi, tagged.get(element));
     tagged = wanted;
   }
@@ -38,7 +35,7 @@ export async function followRules(site) {
     // The panel reports damaged storage; here it means no rules.
     const loaded = await loadRules(site).catch(() => []);
     if (stopped) return;
-    rules = loaded.filter((rule) => isSelector(rule.selector));
+    rules = loaded.filter(isValid);
     apply();
   }
 

@@ -1,15 +1,69 @@
-/** What the side panel can ask of a frame. */
+/** What the side panel can ask of a frame. The panel alone changes the rules. */
 
-import { isSelector } from "../../shared/rules.js";
+import { isValid } from "../../shared/rules.js";
 import { roots } from "../roots.js";
+import { matches } from "./match.js";
+import { createOutlines } from "./outlines.js";
+import { pick } from "./picker.js";
+import { suggestRules } from "./suggest.js";
 
 /**
- * @param {{ action: string, selectors: string[] }} message
- * @param {string} _site
+ * @typedef {import("../../shared/rules.js").Rule} Rule
+ * @typedef {{ action: "pick" | "cancel" } | { action: "count" | "flash" | "suggest", rules: Rule[] }} Command
  */
-export async function handle(message, _site) {
-  if (message.action !== "count") return null;
-  return message.selectors.map((selector) =>
-    isSelector(selector) ? [...roots].flatMap((root) => [...root.querySelectorAll(selector)]).length : 0,
+
+const FLASH_MS = 1500;
+
+let picking = new AbortController();
+
+/** @param {Rule} rule */
+const matchesOf = (rule) => (isValid(rule) ? matches(rule, roots) : []);
+
+/**
+ * @param {Command} command
+ * @param {string} [_site]
+ */
+export async function handle(command, _site) {
+  switch (command.action) {
+    case "pick":
+      picking.abort();
+      picking = new AbortController();
+      return pick(picking.signal);
+    case "cancel":
+      picking.abort();
+      return null;
+    case "count":
+      return command.rules.map((rule) => matchesOf(rule).length);
+    case "flash":
+      flash(command.rules.flatMap(matchesOf));
+      return null;
+    case "suggest":
+      return newSuggestions(command.rules);
+  }
+}
+
+/**
+ * Leaves out what the site or a rule has tagged on this page, by element and by name.
+ * @param {Rule[]} rules
+ */
+function newSuggestions(rules) {
+  const names = new Set(rules.filter((rule) => matchesOf(rule).length).map((rule) => rule.aoi));
+  const added = suggestRules().filter(
+    (rule) => !names.has(rule.aoi) && !matchesOf(rule).some((element) => element.hasAttribute("data-aoi")),
   );
+  flash(added.flatMap(matchesOf));
+  return added;
+}
+
+/** @param {Element[]} elements */
+function flash(elements) {
+  if (!elements.length) return;
+  const isInView = elements.some((element) => {
+    const { top, bottom } = element.getBoundingClientRect();
+    return bottom > 0 && top < innerHeight;
+  });
+  if (!isInView) elements[0].scrollIntoView({ block: "center" });
+  const outlines = createOutlines();
+  outlines.show(elements);
+  setTimeout(outlines.remove, FLASH_MS);
 }

@@ -1,0 +1,244 @@
+/** The side panel's "Areas": the site's rules, and the ways to make and change them. */
+
+import { h } from "../content/tagging/element.js";
+import {
+  isValid,
+  LIMITS,
+  loadRules,
+  RuleError,
+  readRuleFile,
+  ruleFile,
+  saveRules,
+  storageKey,
+  withRules,
+} from "../shared/rules.js";
+
+/**
+ * @typedef {import("../shared/rules.js").Rule} Rule
+ * @typedef {import("../content/tagging/commands.js").Command} Command
+ */
+
+const RECOUNT_MS = 1000;
+const UNREACHABLE = "This page doesn't answer. Switch gazevote on for the site, or reload the page.";
+
+/** @type {(count: number, one: string, many: string) => string} */
+const counted = (count, one, many) => `${count} ${count === 1 ? one : many}`;
+
+/**
+ * @param {number} tabId
+ * @param {Command} command
+ * @param {number} [frameId] Without it, every frame gets the command and the first answer counts.
+ * @returns {Promise<any>} Undefined if nobody answers.
+ */
+function ask(tabId, command, frameId) {
+  return chrome.tabs.sendMessage(tabId, { type: "tagging", ...command }, { frameId }).catch(() => undefined);
+}
+
+/**
+ * @param {number} tabId
+ * @param {Rule[]} rules
+ * @returns {Promise<number[] | undefined>} Each rule's matches in all frames.
+ */
+async function countMatches(tabId, rules) {
+  const frames = (await chrome.webNavigation.getAllFrames({ tabId })) ?? [];
+  const active = frames.filter((frame) => frame.documentLifecycle === "active");
+  const answers = await Promise.all(
+    active.map((frame) => ask(tabId, { action: "count", rules }, frame.frameId)),
+  );
+  const counts = answers.filter(Array.isArray);
+  return counts.length
+    ? rules.map((_, index) => counts.reduce((sum, row) => sum + row[index], 0))
+    : undefined;
+}
+
+/** @param {HTMLElement} container */
+export function mountAreas(container) {
+  let tabId = -1;
+  let site = "";
+  /** @type {Rule[]} */
+  let rules = [];
+  /** @type {Map<string, Rule[][]>} Each site's earlier rules, newest last. */
+  const histories = new Map();
+  let isPicking = false;
+  let isCounting = false;
+  let changes = Promise.resolve();
+
+  /** @type {(job: () => unknown) => () => Promise<void>} Shows a job's outcome, or why it failed. */
+  const reported = (job) => async () => {
+    notice.textContent = "";
+    try {
+      const outcome = await job();
+      if (typeof outcome === "string") notice.textContent = outcome;
+    } catch (error) {
+      notice.textContent = /** @type {Error} */ (error).message;
+    }
+  };
+  /** @type {(text: string, job: () => unknown, properties?: object) => HTMLButtonElement} */
+  const button = (text, job, properties) => h("button", { ...properties, onclick: reported(job) }, text);
+
+  const notice = h("p", { className: "notice", role: "status" });
+  const list = h("ul", { className: "areas-list" });
+  const empty = h("p", { className: "muted" }, "No rules for this site yet.");
+  const chooser = h("input", { type: "file", accept: ".json", hidden: true, onchange: reported(importFile) });
+  const tagButton = button("Tag an area", () => (isPicking ? stopPicking() : pick()), {
+    className: "primary",
+  });
+  const undoButton = button("Undo", undo);
+  const exportButton = button("Export", exportFile);
+  const importButton = button("Import", () => chooser.click());
+  container.append(
+    h("div", { className: "areas-actions" }, tagButton, button("Suggest areas", suggest)),
+    notice,
+    empty,
+    list,
+    h("div", { className: "areas-actions" }, undoButton, exportButton, importButton, chooser),
+  );
+
+  /**
+   * Edits run one after another on what is stored, so that quick ones don't overwrite each other.
+   * @param {(rules: Rule[]) => Rule[]} edit
+   */
+  function change(edit, ofSite = site) {
+    const done = changes.then(async () => {
+      const before = await loadRules(ofSite).catch(() => []);
+      await saveRules(ofSite, edit(before));
+      histories.set(ofSite, [...(histories.get(ofSite) ?? []), before]);
+    });
+    changes = done.catch(() => {});
+    return done.finally(refresh);
+  }
+
+  async function undo() {
+    const before = histories.get(site)?.pop();
+    if (before) await saveRules(site, before);
+    await refresh();
+  }
+
+  async function pick() {
+    const [pickedTab, pickedSite] = [tabId, site];
+    isPicking = true;
+    tagButton.textContent = "Stop tagging";
+    notice.textContent = "Point at the page. To use the keyboard there, press F6 until it has the focus.";
+    const rule = await ask(pickedTab, { action: "pick" });
+    // The other frames are still waiting for a click.
+    ask(pickedTab, { action: "cancel" });
+    isPicking = false;
+    tagButton.textContent = "Tag an area";
+    if (rule) await change((old) => withRules(old, [rule]), pickedSite);
+    return rule === undefined && pickedTab === tabId ? UNREACHABLE : "";
+  }
+
+  function stopPicking() {
+    if (isPicking) ask(tabId, { action: "cancel" });
+  }
+
+  async function suggest() {
+    const ofSite = site;
+    const added = await ask(tabId, { action: "suggest", rules }, 0);
+    if (!Array.isArray(added)) return UNREACHABLE;
+    if (!added.length) return "Found nothing new to suggest on this page.";
+    await change((old) => withRules(old, added), ofSite);
+    return `Added ${counted(added.length, "area", "areas")}. Delete any that you don't need.`;
+  }
+
+  function exportFile() {
+    const text = `${JSON.stringify(ruleFile(site, rules), null, 2)}\n`;
+    const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+    h("a", { href, download: `gazevote-rules-${site.replace(/^.*\/\//, "")}.json` }).click();
+    URL.revokeObjectURL(href);
+  }
+
+  async function importFile() {
+    const [chosen] = chooser.files ?? [];
+    chooser.value = "";
+    if (!chosen) return "";
+    const file = await readRuleFile(chosen);
+    const faulty = file.rules.findIndex((rule) => !isValid(rule));
+    if (faulty >= 0) throw new RuleError(`Rule ${faulty + 1}: its selector is not valid CSS.`);
+    await change((old) => withRules(old, file.rules));
+    const origin = file.site === site ? "" : ` They were made for ${file.site.slice(0, LIMITS.name)}.`;
+    return `Imported ${counted(file.rules.length, "rule", "rules")}.${origin}`;
+  }
+
+  /** @param {Rule} rule */
+  function row(rule) {
+    const isThis = (/** @type {Rule} */ other) => withRules([rule], [other]).length === 1;
+    const name = h("input", { value: rule.aoi, maxLength: LIMITS.name, ariaLabel: `Name of ${rule.aoi}` });
+    name.onchange = reported(() =>
+      change((old) => old.map((other) => (isThis(other) ? { ...other, aoi: name.value } : other))).catch(
+        (error) => {
+          name.value = rule.aoi;
+          throw error;
+        },
+      ),
+    );
+    const flash = () => ask(tabId, { action: "flash", rules: [rule] });
+    const remove = async () => {
+      await change((old) => old.filter((other) => !isThis(other)));
+      undoButton.focus();
+    };
+    return h(
+      "li",
+      {},
+      name,
+      button("…", flash, { className: "areas-count", title: `Show on the page: ${rule.selector}` }),
+      button("✕", remove, { className: "danger", title: "Delete", ariaLabel: `Delete ${rule.aoi}` }),
+    );
+  }
+
+  async function refresh() {
+    const ofSite = site;
+    const loaded = await loadRules(ofSite).catch((error) => {
+      notice.textContent = `The stored rules can't be used. ${error.message}`;
+      return [];
+    });
+    if (ofSite !== site) return;
+    if (JSON.stringify(loaded) !== JSON.stringify(rules)) {
+      rules = loaded;
+      const controls = () => [...list.querySelectorAll(/** @type {"input"} */ ("input, button"))];
+      const focused = controls().findIndex((control) => control.matches(":focus"));
+      list.replaceChildren(...rules.map(row));
+      controls()[focused]?.focus();
+    }
+    empty.hidden = rules.length > 0;
+    exportButton.disabled = !rules.length;
+    undoButton.disabled = !histories.get(site)?.length;
+    recount();
+  }
+
+  async function recount() {
+    if (isCounting || !rules.length || !container.checkVisibility()) return;
+    const [countedTab, countedRules] = [tabId, rules];
+    isCounting = true;
+    // A page that hangs never answers.
+    const patience = new Promise((resolve) => setTimeout(resolve, RECOUNT_MS * 3));
+    const counts = await Promise.race([countMatches(tabId, rules).catch(() => undefined), patience]);
+    isCounting = false;
+    if (countedTab !== tabId || countedRules !== rules) return recount();
+    for (const [index, label] of list.querySelectorAll(".areas-count").entries()) {
+      const count = counts?.[index];
+      const text = count ? counted(count, "match", "matches") : count === 0 ? "No match here" : "…";
+      if (label.textContent !== text) label.textContent = text;
+      label.classList.toggle("danger", count === 0);
+    }
+  }
+
+  chrome.storage.local.onChanged.addListener((changed) => storageKey(site) in changed && refresh());
+  setInterval(recount, RECOUNT_MS);
+  addEventListener("keydown", (event) => event.key === "Escape" && stopPicking());
+  addEventListener("pagehide", stopPicking);
+
+  return {
+    /**
+     * @param {number} shownTabId
+     * @param {string} shownSite
+     */
+    show(shownTabId, shownSite) {
+      if (shownTabId === tabId && shownSite === site) return;
+      stopPicking();
+      [tabId, site] = [shownTabId, shownSite];
+      notice.textContent = "";
+      refresh();
+    },
+  };
+}
