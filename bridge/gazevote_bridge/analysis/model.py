@@ -1,0 +1,70 @@
+"""What goes into an analysis, and what comes out for each trial."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from gazevote import VOTE2METRICS, VOTE3STAGES, Metrics, Reading, Rule, Trial, measure
+from gazevote.arrays import Floats
+from gazevote.metrics import PASS_GAP_MS
+from gazevote_bridge.files.gaze import ReadOptions
+
+
+@dataclass(frozen=True)
+class Options(ReadOptions):
+    """None stands for the default, or for what a recording was made with."""
+
+    aois: Path | None = None
+    participant: str | None = None
+    """Whose gaze it is, in files that don't say."""
+    filter: str | None = None
+    snap_degrees: float | None = None
+    pass_gap_ms: float | None = None
+    keep: Rule = VOTE2METRICS
+    highlight: Rule = VOTE3STAGES
+
+    def measure(self, trial: Trial) -> Metrics:
+        return measure(trial, pass_gap_ms=PASS_GAP_MS if self.pass_gap_ms is None else self.pass_gap_ms)
+
+
+class Quality(NamedTuple):
+    samples: int
+    rate_hz: float | None
+    """None where there are too few samples to tell."""
+    lost_share: float
+
+    @classmethod
+    def of(cls, t_ms: Floats, x: Floats) -> Self:
+        steps = np.diff(t_ms)
+        # A mean, since whole milliseconds make 60 Hz a mix of 16 and 17. Gaps stay out of it.
+        steps = steps[steps <= 2 * np.median(steps[steps > 0])] if (steps > 0).any() else steps[:0]
+        rate_hz = float(1000 / steps.mean()) if steps.sum() > 0 else None
+        return cls(len(t_ms), rate_hz, float(np.isnan(x).mean()) if len(x) else 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class AnalysedTrial:
+    """`participant` and `name` are empty where the input gives none. No two trials share both."""
+
+    participant: str
+    name: str
+    trial: Trial
+    metrics: Metrics
+    boxes: Floats | None = None
+    """Shape (elements, 4): x, y, width and height of each of `trial.names`, in the fixations' pixels."""
+    quality: Quality | None = None
+    """None where the input holds no samples."""
+    evidence: bool = True
+    """False for an adapted or a practice trial, which pooling leaves out."""
+    reading: Reading | None = None
+    """`reading.by_aoi(trial.names)` gives its lengths."""
+    screenshot: bytes | None = None
+    """The page as PNG or JPEG, with its top left corner at (0, 0) of the fixations' pixels."""
+    px_per_degree: float | None = None
+
+    @property
+    def counts(self) -> bool:
+        """Whether it enters its participant's verdict."""
+        return self.evidence and self.metrics.counts

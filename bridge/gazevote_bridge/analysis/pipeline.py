@@ -1,0 +1,89 @@
+"""Files to analysed trials, one file in memory at a time."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from gazevote_bridge.analysis.inputs import READY_READERS, find_files
+from gazevote_bridge.analysis.locate import analyse_trial
+from gazevote_bridge.analysis.model import AnalysedTrial, Options
+from gazevote_bridge.errors import UserError
+from gazevote_bridge.files.aoi_table import AoiTable
+from gazevote_bridge.files.formats import read_gaze
+from gazevote_bridge.files.gaze import NotGaze, notes
+
+
+def analyse(
+    inputs: Sequence[Path],
+    options: Options,
+    track: Callable[[list[Path]], Iterable[Path]] = iter,
+) -> Iterator[AnalysedTrial]:
+    """Every trial of these files and folders, in order. `track` can wrap the files in a progress bar."""
+    aois = AoiTable(options.aois, options.decimal) if options.aois else None
+    files = [path for path in find_files(inputs) if path in inputs or not (aois and path.samefile(aois.path))]
+    labels = _file_labels(files)
+    taken: Counter[tuple[str, str]] = Counter()
+    for path in track(files):
+        if ready := READY_READERS.get(path.suffix.lower()):
+            trials = ready(path, options)
+        else:
+            trials = _analyse_table(path, labels[path], aois, options)
+        try:
+            for trial in trials:
+                yield _named_apart(trial, taken)
+        except NotGaze:
+            if path in inputs:
+                raise
+            notes.warning(f"{path}: passed over, since it holds no gaze in a known format.")
+    if not taken:
+        raise UserError("The inputs hold no gaze. Name a table of samples or fixations, or a data export.")
+
+
+def _analyse_table(
+    path: Path, label: str, aois: AoiTable | None, options: Options
+) -> Iterator[AnalysedTrial]:
+    note = cache(lambda text: notes.warning(f"{path}: {text}"))
+    unlisted: dict[str, None] = {}
+    without_aois = []
+    for gaze in read_gaze(path, options):
+        if not gaze.participant:
+            name = gaze.name or (label if options.participant else "")
+            gaze = replace(gaze, participant=options.participant or label, name=name)
+        elements = aois.elements(gaze.participant, gaze.name) if aois else None
+        try:
+            analysed = analyse_trial(gaze, elements, options)
+        except UserError as error:
+            raise UserError(f"{path}: {error}") from None
+        if elements and elements.names:
+            unlisted |= dict.fromkeys(analysed.trial.names[len(elements.names) :])
+        elif elements:
+            without_aois.append(f"participant {gaze.participant!r}, trial {gaze.name!r}")
+        elif gaze.labels and not gaze.labels.complete:
+            note("only the AOIs that a trial's gaze fell on count as shown. List them all with --aois.")
+        yield analysed
+    if without_aois:
+        note(f"--aois has no rows for {len(without_aois):,} of its trials, first for {without_aois[0]}.")
+    if unlisted:
+        note(f"--aois doesn't list {len(unlisted):,} of its AOIs, first {next(iter(unlisted))!r}.")
+
+
+def _file_labels(files: list[Path]) -> dict[Path, str]:
+    """Short names that tell several files apart."""
+    stems = [re.sub(r"(_all_gaze)?\.\w+(\.gz)?$", "", path.name, flags=re.IGNORECASE) for path in files]
+    for labels in ([""] * len(files), stems, [path.parent.name for path in files]):
+        if len(set(labels)) == len(files):
+            return dict(zip(files, labels, strict=True))
+    return {path: path.as_posix() for path in files}
+
+
+def _named_apart(trial: AnalysedTrial, taken: Counter[tuple[str, str]]) -> AnalysedTrial:
+    """A second showing of `pizza` is `pizza (2)`."""
+    first = key = (trial.participant, trial.name)
+    while key in taken:
+        taken[first] += 1
+        key = (trial.participant, f"{trial.name} ({taken[first]})".lstrip())
+    taken[key] = 1
+    return replace(trial, name=key[1])

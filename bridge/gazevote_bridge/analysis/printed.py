@@ -1,0 +1,108 @@
+"""The verdict as the terminal shows it: short, however large the study."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from rich import box
+from rich.console import RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from gazevote import METRICS, Rule, ScoreRule, Verdict
+from gazevote.metrics import MIN_AOIS, MIN_FIXATIONS
+from gazevote_bridge.analysis.model import Options
+from gazevote_bridge.analysis.results import Summary
+
+MAX_ROWS = 25
+_MAX_VERDICTS = 3
+_BAR_CELLS = 20
+
+
+def printed_verdict(summary: Summary, options: Options, per_trial: bool) -> Iterator[RenderableType]:
+    totals = {
+        "participant": len(summary.participants),
+        "trial": summary.trials,
+        "fixation": summary.fixations,
+    }
+    yield Text(", ".join(_count(number, noun) for noun, number in totals.items()) + ".", "bold")
+    if not summary.fixations:
+        yield Text("No fixations were found. Check --px-per-degree, and that the times are in milliseconds.")
+    elif not summary.trials_with_aois:
+        yield Text("Without AOIs there is no verdict. Give them with --aois FILE.")
+    elif left_out := summary.trials_with_aois - summary.counting_trials:
+        yield Text(
+            f"{_count(left_out, 'trial')} didn't count. To count, one needs {MIN_AOIS} AOIs with "
+            f"{MIN_FIXATIONS} fixations on them, and must be neither adapted nor for practice."
+        )
+    verdicts = {key: verdict for key, verdict in summary.verdicts.items() if verdict.aois}
+    if len(verdicts) > _MAX_VERDICTS:
+        yield _across(list(verdicts.values()), "trial" if per_trial else "participant")
+    else:
+        yield from (_single(verdict, " / ".join(filter(None, key))) for key, verdict in verdicts.items())
+    if verdicts:
+        yield Text(
+            f"Highlighted with {_words(options.highlight)}. Faded without {_words(options.keep)}.", "dim"
+        )
+
+
+def _single(verdict: Verdict, title: str) -> Table:
+    table = _table(
+        title, len(verdict.aois), "Verdict", _right("Votes"), _right("Score"), *map(str.upper, METRICS)
+    )
+    highlight, fade = verdict.highlight, verdict.fade
+    rows = zip(verdict.aois, verdict.votes, verdict.score, verdict.ballots, strict=True)
+    ranked = sorted(rows, key=lambda row: (row[0] not in highlight, row[0] in fade, -row[1], -row[2]))
+    for aoi, votes, score, ballots in ranked[:MAX_ROWS]:
+        word, style = (
+            ("highlight", "bold") if aoi in highlight else ("fade", "dim") if aoi in fade else ("keep", "")
+        )
+        marks = (" +" if ballot else " ·" for ballot in ballots)
+        table.add_row(_name(aoi), word, str(votes), f"{score:+.2f}", *marks, style=style)
+    return table
+
+
+def _across(verdicts: list[Verdict], unit: str) -> Table:
+    shown = Counter(aoi for verdict in verdicts for aoi in verdict.aois)
+    highlighted = Counter(aoi for verdict in verdicts for aoi in verdict.highlight)
+    faded = Counter(aoi for verdict in verdicts for aoi in verdict.fade)
+    headings = map(_right, (f"{unit.capitalize()}s", "Highlight", "Keep", "Fade"))
+    table = _table(f"Across {_count(len(verdicts), unit)}", len(shown), *headings, "")
+    for aoi in sorted(shown, key=lambda aoi: (faded[aoi] - highlighted[aoi]) / shown[aoi])[:MAX_ROWS]:
+        high, low = highlighted[aoi] / shown[aoi], faded[aoi] / shown[aoi]
+        solid, unfaded = round(high * _BAR_CELLS), round((1 - low) * _BAR_CELLS)
+        bar = ("█" * solid).ljust(unfaded, "▒").ljust(_BAR_CELLS, "·")
+        shares = (f"{share:.0%}" for share in (high, abs(1 - high - low), low))
+        table.add_row(_name(aoi), f"{shown[aoi]:,}", *shares, bar)
+    return table
+
+
+def _table(title: str, aois: int, *columns: Column | str) -> Table:
+    return Table(
+        Column("AOI", no_wrap=True, max_width=24),
+        *columns,
+        title=_name(title) if title else None,
+        title_justify="left",
+        title_style="bold",
+        caption=f"and {_count(aois - MAX_ROWS, 'more AOI')}" if aois > MAX_ROWS else None,
+        box=box.SIMPLE_HEAD,
+        collapse_padding=True,
+    )
+
+
+def _right(heading: str) -> Column:
+    return Column(heading, justify="right")
+
+
+def _name(name: str) -> Text:
+    """A name stays text: neither Rich's markup nor the terminal's control codes act."""
+    return Text("".join(letter if letter.isprintable() else " " for letter in name[:100]))
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _words(rule: Rule) -> str:
+    if isinstance(rule, ScoreRule):
+        return f"a score of {rule.cutoff:g}"
+    return _count(rule.votes, "vote") + (f" from {rule.stages} stages" if rule.stages > 1 else "")

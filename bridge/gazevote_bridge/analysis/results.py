@@ -1,0 +1,167 @@
+"""The result tables."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from gazevote import (
+    METRICS,
+    SCORE_HIGHLIGHT,
+    SCORE_KEEP,
+    VOTE2METRICS,
+    VOTE3STAGES,
+    AoiReading,
+    Evidence,
+    Verdict,
+    personal_ratio,
+    vote,
+)
+from gazevote_bridge.analysis.model import AnalysedTrial, Options
+from gazevote_bridge.files.write import table_writer
+
+_Z = " ".join(f"z_{metric}" for metric in METRICS)
+COLUMNS = {
+    "fixations": "start_ms end_ms x y aoi",
+    "metrics": f"aoi tff_ms fpg_ms spg_ms rfx sfx odt_ms {_Z} score counts",
+    "relevance": f"aoi {_Z} votes vote2metrics vote3stages score score_keep score_highlight trials verdict",
+    "reading": "aoi read_chars skimmed_chars read_ratio personal_ratio",
+    "trials": "start_ms end_ms fixations counts samples rate_hz lost_share px_per_degree",
+}
+"""Each table's columns, after `participant` and `trial`."""
+
+_TEXT = {"participant", "trial", "aoi", "verdict"}
+_WHOLE = {"rfx", "sfx", "counts", "votes", "vote2metrics", "vote3stages", "score_keep", "score_highlight"}
+_WHOLE |= {"trials", "fixations", "samples"}
+_ROWS_AT_ONCE = 20_000
+
+
+@dataclass
+class Summary:
+    verdicts: dict[tuple[str, str], Verdict] = field(default_factory=dict)
+    """By participant and trial. The trial is empty where all of them are pooled."""
+    participants: set[str] = field(default_factory=set)
+    trials: int = 0
+    trials_with_aois: int = 0
+    counting_trials: int = 0
+    fixations: int = 0
+
+
+def write_results(
+    trials: Iterable[AnalysedTrial],
+    options: Options,
+    out: Path,
+    inputs: Sequence[Path] = (),
+    *,
+    suffix: str = "csv",
+    per_trial: bool = False,
+) -> Summary:
+    """Writes the tables into `out`. If an input fails, the tables that were there stay as they were."""
+    summary = Summary()
+    pools: dict[tuple[str, str], list[Evidence]] = defaultdict(list)
+    readings: dict[str, dict[str, dict[str, AoiReading]]] = defaultdict(dict)
+    with ExitStack() as stack:
+        add = {name: stack.enter_context(_rows(out / f"{name}.{suffix}", inputs)) for name in COLUMNS}
+        for each in trials:
+            key, metrics = (each.participant, each.name), each.metrics
+            add["fixations"](key, _fixation_columns(each))
+            add["trials"](key, [[value] for value in _trial_row(each)])
+            counts = [each.counts] * len(metrics.aois)
+            add["metrics"](key, [metrics.aois, *metrics.values.T, *metrics.z.T, metrics.score, counts])
+            pool = pools[key if per_trial else (each.participant, "")]
+            if each.counts:
+                pool.append(metrics)
+            if each.reading:
+                readings[each.participant][each.name] = each.reading.by_aoi(each.trial.names)
+            summary.participants.add(each.participant)
+            summary.trials += 1
+            summary.counting_trials += each.counts
+            summary.fixations += len(each.trial.fixations)
+            summary.trials_with_aois += bool(metrics.aois)
+        for key, pool in pools.items():
+            summary.verdicts[key] = verdict = vote(pool, options.keep, options.highlight)
+            add["relevance"](key, _relevance_columns(verdict))
+        for participant, by_trial in readings.items():
+            for name, columns in _reading_columns(by_trial):
+                add["reading"]((participant, name), columns)
+    return summary
+
+
+def _fixation_columns(analysed: AnalysedTrial) -> list[Any]:
+    fixations, names = analysed.trial.fixations, (*analysed.trial.names, None)
+    aoi = [names[element] for element in analysed.trial.element.tolist()]
+    return [fixations.start_ms, fixations.end_ms, fixations.x, fixations.y, aoi]
+
+
+def _trial_row(analysed: AnalysedTrial) -> list[float | None]:
+    trial, quality = analysed.trial, analysed.quality or (None, None, None)
+    return [
+        trial.start_ms,
+        trial.end_ms,
+        len(trial.fixations),
+        analysed.counts,
+        *quality,
+        analysed.px_per_degree,
+    ]
+
+
+def _relevance_columns(verdict: Verdict) -> list[Any]:
+    word = dict.fromkeys(verdict.fade, "fade") | dict.fromkeys(verdict.highlight, "highlight")
+    return [
+        verdict.aois,
+        *verdict.z.T,
+        verdict.votes,
+        *map(verdict.passes, (VOTE2METRICS, VOTE3STAGES)),
+        verdict.score,
+        *map(verdict.passes, (SCORE_KEEP, SCORE_HIGHLIGHT)),
+        verdict.trials,
+        [word.get(aoi, "keep") for aoi in verdict.aois],
+    ]
+
+
+def _reading_columns(by_trial: dict[str, dict[str, AoiReading]]) -> Iterator[tuple[str, list[Any]]]:
+    """One participant's trials."""
+    ratios = [reading.read_ratio for by_aoi in by_trial.values() for reading in by_aoi.values()]
+    personal = iter(personal_ratio(ratios))
+    for name, by_aoi in by_trial.items():
+        if by_aoi:
+            yield name, [list(by_aoi), *zip(*by_aoi.values(), strict=True), [next(personal) for _ in by_aoi]]
+
+
+@contextmanager
+def _rows(path: Path, inputs: Sequence[Path]) -> Iterator[Callable[[tuple[str, str], list[Any]], None]]:
+    """Gathers one trial's columns after another, since a frame for each trial would be slow."""
+    waiting: dict[str, list[Any]] = {
+        name: [] for name in ["participant", "trial", *COLUMNS[path.stem].split()]
+    }
+
+    def flush() -> None:
+        append(pl.DataFrame([_column(name, parts) for name, parts in waiting.items()]))
+        for parts in waiting.values():
+            parts.clear()
+
+    def add(key: tuple[str, str], columns: list[Any]) -> None:
+        columns = [*([name] * len(columns[0]) for name in key), *columns]
+        for values, column in zip(waiting.values(), columns, strict=True):
+            values.extend(column.tolist() if isinstance(column, np.ndarray) else column)
+        if len(waiting["trial"]) >= _ROWS_AT_ONCE:
+            flush()
+
+    with table_writer(path, inputs) as append:
+        yield add
+        flush()
+
+
+def _column(name: str, values: list[Any]) -> pl.Series:
+    if name in _TEXT:
+        return pl.Series(name, values, pl.String)
+    numbers = pl.Series(name, np.array(values, dtype=float)).fill_nan(None)
+    if name in _WHOLE:
+        return numbers.cast(pl.Int64)
+    # z-scores stay exact, so that pooling them again gives the same votes.
+    return numbers if name.startswith(("z_", "score")) else numbers.round(6)

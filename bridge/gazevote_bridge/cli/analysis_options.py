@@ -1,0 +1,145 @@
+"""The arguments that every command over recorded gaze shares."""
+
+import functools
+import inspect
+import math
+import re
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gazevote_bridge.errors import UserError
+
+if TYPE_CHECKING:
+    from gazevote import Rule
+    from gazevote_bridge.analysis import Options
+
+Inputs = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="INPUT...", help="Tables of gaze, trackers' exports, recordings, or folders of them."
+    ),
+]
+
+Rules = StrEnum("Rules", "paper graded")
+TimeUnit = StrEnum("TimeUnit", "us ms")
+Decimal = StrEnum("Decimal", "point comma")
+
+
+def _option(panel: str) -> Callable[..., Any]:
+    return functools.partial(typer.Option, rich_help_panel=panel)
+
+
+_fact, _method = _option("Facts that a file may lack"), _option("Method")
+
+
+def with_analysis_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the flags of `_options`, and passes them to it as its parameter `options`."""
+    shared = inspect.signature(_options).parameters
+    own = [
+        parameter for name, parameter in inspect.signature(command).parameters.items() if name != "options"
+    ]
+
+    def run(**values: Any) -> None:
+        options = _options(**{name: values.pop(name) for name in shared})
+        command(options=options, **values)
+
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
+
+
+def with_progress_bar(files: list[Path]) -> Iterator[Path]:
+    """For `analyse(..., track=with_progress_bar)`. Draws on a terminal only."""
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    yield from track(files, "Analysing", console=console, transient=True, disable=not console.is_terminal)
+
+
+def _options(
+    aois: Annotated[Path | None, _fact(metavar="FILE", help="The table of AOIs.")] = None,
+    px_per_degree: Annotated[
+        float | None, _fact(metavar="N", help="Pixels per degree of visual angle.")
+    ] = None,
+    screen: Annotated[
+        str | None, _fact(metavar="WxH", help="The screen's pixels, such as 1920x1080.")
+    ] = None,
+    participant: Annotated[
+        str | None, _fact(metavar="NAME", help="Pool the files that name nobody as this person's trials.")
+    ] = None,
+    time_unit: Annotated[TimeUnit | None, _fact(help="The unit of Pro Lab's timestamps.")] = None,
+    decimal: Annotated[Decimal | None, _fact(help="The decimal mark, where 1,234 leaves it open.")] = None,
+    filter: Annotated[
+        str | None, _method(metavar="adaptive|ivt|dispersion", help="How fixations are found in samples.")
+    ] = None,
+    keep_fixations: Annotated[
+        bool, _method("--keep-fixations", help="Take Pro Lab's or Gazepoint's own fixations.")
+    ] = False,
+    snap_degrees: Annotated[
+        float | None,
+        _method(metavar="N", help="How near to an AOI a fixation counts for it.", show_default="0.5"),
+    ] = None,
+    pass_gap_ms: Annotated[
+        float | None,
+        _method(metavar="N", help="A longer gap between fixations ends a pass.", show_default="500"),
+    ] = None,
+    rule: Annotated[Rules, _method(help="The paper's votes, or the graded score.")] = Rules.paper,
+    keep: Annotated[
+        str | None, _method(metavar="VOTES/STAGES", help="Your own rule for what isn't faded, such as 2/1.")
+    ] = None,
+    highlight: Annotated[
+        str | None,
+        _method(metavar="VOTES/STAGES", help="Your own rule for what is highlighted, such as 4/3."),
+    ] = None,
+) -> "Options":
+    from gazevote import FILTERS, SCORE_HIGHLIGHT, SCORE_KEEP, VOTE2METRICS, VOTE3STAGES
+    from gazevote_bridge.analysis import Options
+
+    if filter is not None and filter not in FILTERS:
+        raise UserError(f"There is no filter {filter!r}. Give --filter {' or '.join(FILTERS)}.")
+    _check_range("--px-per-degree", px_per_degree, 0.001, 100_000)
+    _check_range("--snap-degrees", snap_degrees, 0, 90)
+    _check_range("--pass-gap-ms", pass_gap_ms, 0, math.inf)
+    graded = rule == Rules.graded
+    return Options(
+        aois=aois,
+        px_per_degree=px_per_degree,
+        screen_px=_screen(screen) if screen else None,
+        participant=participant,
+        time_unit=time_unit,
+        decimal=decimal,
+        filter=filter,
+        keep_fixations=keep_fixations,
+        snap_degrees=snap_degrees,
+        pass_gap_ms=pass_gap_ms,
+        keep=_rule("--keep", keep, SCORE_KEEP if graded else VOTE2METRICS),
+        highlight=_rule("--highlight", highlight, SCORE_HIGHLIGHT if graded else VOTE3STAGES),
+    )
+
+
+def _check_range(flag: str, value: float | None, lowest: float, highest: float) -> None:
+    if value is not None and not lowest <= value <= highest:
+        raise UserError(f"{flag} can't be {value:g}. Give a number from {lowest:g} to {highest:g}.")
+
+
+def _screen(text: str) -> tuple[int, int]:
+    if size := re.fullmatch(r"([1-9]\d{0,4}) ?[xX×] ?([1-9]\d{0,4})", text):
+        return int(size[1]), int(size[2])
+    raise UserError(f"--screen can't be {text!r}. Give its width and height in pixels, such as 1920x1080.")
+
+
+def _rule(flag: str, text: str | None, default: "Rule") -> "Rule":
+    from gazevote import VoteRule
+
+    if text is None:
+        return default
+    if rule := re.fullmatch("([1-6])(?:/([1-3]))?", text):
+        return VoteRule(int(rule[1]), int(rule[2] or 1))
+    raise UserError(f"{flag} can't be {text!r}. Give 1 to 6 votes from 1 to 3 stages, such as 3/2.")

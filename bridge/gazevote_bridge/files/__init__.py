@@ -1,0 +1,1 @@
+"""Tables in and out: one tolerant reader, one safe writer, and a module for each format of gaze."""

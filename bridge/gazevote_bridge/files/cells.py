@@ -1,0 +1,86 @@
+"""From text cells to numbers and names, and from names to cells that a spreadsheet won't run."""
+
+import polars as pl
+
+_NO_VALUE = ["", "na", "n/a", "#n/a", "null", "none", ".", "-"]
+_GROUPED = r"^\s*[-+−]?[1-9]\d{0,2}[.,]\d{3}\s*$"
+_NUMBER = r"^[-+]?\d+(\.\d+)?$"
+_FORMULA = r"'*\s*[=+\-@]"
+_DECIMAL_FLAG = "Say which mark is the decimal one: --decimal point or --decimal comma."
+
+
+class BadCell(Exception):
+    """Its message names the row and the value, and says what to do."""
+
+
+class NumberReader:
+    """Reads one file's numbers. They share a decimal mark, which the whole file has to make certain."""
+
+    def __init__(self, decimal: str | None, points_may_group: bool) -> None:
+        self._thousands = {"point": ",", "comma": ".", None: None}[decimal]
+        self._points_may_group = points_may_group
+        self._example: dict[str, str] = {}
+        self._certain: set[str] = set()
+
+    def read(self, cells: pl.Series, rows: pl.Series) -> pl.Series:
+        """Floats, null where a cell has no value."""
+        text = cells
+        if self._thousands:
+            text = text.str.replace_all(rf"[{self._thousands}](\d{{3}})\b", "${1}")
+            text = text.str.replace(self._thousands, "?", literal=True)
+        else:
+            self._note(".", cells, rows)
+        numbers = text.cast(pl.Float64, strict=False)
+        if numbers.null_count() > text.null_count():
+            if not self._thousands:
+                self._note(",", cells, rows)
+            text = text.str.replace(",", ".", literal=True)
+            numbers = text.cast(pl.Float64, strict=False)
+        odd = (numbers.is_null() & text.is_not_null()).arg_true()
+        if len(odd):
+            tidy = text[odd].str.replace_all(r"^\s+|\s+$|(\d)\s(\d{3})\b", "${1}${2}").str.replace("−", "-")
+            mended = tidy.cast(pl.Float64, strict=False)
+            bad = odd.filter(mended.is_null() & ~tidy.str.to_lowercase().is_in(_NO_VALUE))
+            if len(bad):
+                raise BadCell(f"{_cite(cells, rows, bad[0])} is not a number. Mend it, or delete the row.")
+            numbers = numbers.scatter(odd, mended)
+        return numbers.fill_nan(None)
+
+    def finish(self) -> None:
+        for mark, example in self._example.items():
+            if mark not in self._certain and (mark == "," or self._points_may_group):
+                raise BadCell(f"{example} could hold decimals or thousands. {_DECIMAL_FLAG}")
+
+    def _note(self, mark: str, cells: pl.Series, rows: pl.Series) -> None:
+        if mark in self._certain:
+            return
+        marked = cells.str.contains(rf"[{mark}]\d").arg_true()
+        if len(marked):
+            self._example.setdefault(mark, _cite(cells, rows, marked[0]))
+            if not cells[marked].str.contains(_GROUPED).all():
+                self._certain.add(mark)
+        if len(self._example) > 1:
+            point, comma = self._example["."], self._example[","]
+            raise BadCell(f"{point} has a point, and {comma} has a comma. {_DECIMAL_FLAG}")
+
+
+def read_names(cells: pl.Series, guarded: bool) -> pl.Series:
+    """Trimmed text, null where empty. `guarded` undoes `guard_names`."""
+    found = cells.unique().drop_nulls()
+    names = found.str.strip_chars().str.normalize("NFC").replace("", None)
+    if guarded:
+        names = names.str.replace(f"^'({_FORMULA})", "${1}")
+    return cells if names.equals(found) else cells.replace(found, names)
+
+
+def guard_names(names: pl.Expr) -> pl.Expr:
+    """Puts an apostrophe before what a spreadsheet would take for a formula."""
+    return (
+        pl.when(names.str.contains(_NUMBER))
+        .then(names)
+        .otherwise(names.str.replace(f"^({_FORMULA})", "'${1}"))
+    )
+
+
+def _cite(cells: pl.Series, rows: pl.Series, index: int) -> str:
+    return f"{cells[index][:40]!r} (row {rows[index]}, column {cells.name})"
