@@ -11,8 +11,9 @@ from urllib.parse import parse_qsl, urlencode
 from gazevote_bridge.errors import UserError
 from gazevote_bridge.sites.rooms import ROOMS
 from gazevote_bridge.sites.site import Site
+from gazevote_bridge.sites.stocks import STOCKS
 
-SITES: dict[str, Site] = {site.name: site for site in (ROOMS,)}
+SITES: dict[str, Site] = {site.name: site for site in (ROOMS, STOCKS)}
 
 _STOP_POLL_S = 0.02
 

@@ -41,7 +41,7 @@ class Request:
     long_text: bool
 
     def random(self, topic: str) -> Random:
-        """A stream for one topic of this listing, the same on every platform and in every process."""
+        """A stream for one topic of this listing, the same in every process."""
         return Random(f"{topic} {self.seed} {self.number}")
 
 

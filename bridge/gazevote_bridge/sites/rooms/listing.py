@@ -27,7 +27,7 @@ def make_listing(request: Request) -> Values:
         "languages": rng.choice(WORDS["languages"]),
         "building": rng.choice(WORDS["buildings"]),
         "aspect": rng.choice(WORDS["aspects"]),
-        "view": rng.choice(WORDS["views"]),
+        "view": rng.choice(WORDS["views"] if floor > 1 else WORDS["views"][:1]),
         "household": rng.choice(WORDS["households"]),
         "rules": {topic: rng.choice(options) for topic, options in WORDS["rules"].items()},
         "move_in": f"{rng.choice((1, 1, 15))} {rng.choice(WORDS['months'])}",
