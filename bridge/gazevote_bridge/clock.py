@@ -47,8 +47,6 @@ class SourceClock:
     """Puts a source's sample times on our clock. Drift is eased out, and a jump is followed at once."""
 
     _JUMP_MS = 250.0
-    _BACKLOG_MS = 1_000.0
-    """Samples that stay late for longer than this are no backlog: their clock has stood still."""
     _EASE_MS = 500.0
     _MAX_STRETCH = 0.1
 
@@ -56,7 +54,8 @@ class SourceClock:
         self._alignment = Alignment()
         self._offset_ms = math.inf
         self._sent_ms = -math.inf
-        self._on_time_ms = -math.inf
+        self._late: tuple[float, float] | None = None
+        """While samples are very late: by how much, and since when."""
 
     def align(self, sent_ms: Floats, arrived_ms: float) -> Floats:
         """Our times for one or more samples that arrived together."""
@@ -71,17 +70,12 @@ class SourceClock:
         previous_ms, newest_ms = self._sent_ms, float(sent_ms[-1])
         self._sent_ms = newest_ms
         late_ms = arrived_ms - newest_ms - self._offset_ms
-        if late_ms < self._JUMP_MS:
-            self._on_time_ms = arrived_ms
-        if (
-            late_ms < -self._JUMP_MS
-            or sent_ms[0] < previous_ms - self._JUMP_MS
-            or arrived_ms - self._on_time_ms > self._BACKLOG_MS + newest_ms - previous_ms
-        ):
+        jumped = late_ms < -self._JUMP_MS or sent_ms[0] < previous_ms - self._JUMP_MS
+        if jumped or self._stood_still(late_ms, arrived_ms):
             floor_ms = previous_ms + self._offset_ms if math.isfinite(previous_ms) else -math.inf
             self._alignment = Alignment()
             self._offset_ms = self._alignment.offset_ms(newest_ms, arrived_ms)
-            self._on_time_ms = arrived_ms
+            self._late = None
             return np.maximum(sent_ms + self._offset_ms, floor_ms)
 
         error_ms = self._alignment.offset_ms(newest_ms, arrived_ms) - self._offset_ms
@@ -90,3 +84,11 @@ class SourceClock:
         aligned_ms = sent_ms * (1 + stretch) + (self._offset_ms - stretch * previous_ms)
         self._offset_ms += stretch * span_ms
         return aligned_ms
+
+    def _stood_still(self, late_ms: float, arrived_ms: float) -> bool:
+        """Samples that were only held up soon catch up. If they stay late, their clock has lost time."""
+        if late_ms < self._JUMP_MS:
+            self._late = None
+        elif self._late is None or late_ms < self._late[0] - self._JUMP_MS / 2:
+            self._late = (late_ms, arrived_ms)
+        return self._late is not None and arrived_ms - self._late[1] > self._JUMP_MS

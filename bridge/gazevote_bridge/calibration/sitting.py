@@ -17,10 +17,8 @@ from gazevote_bridge.sources.feed import Feed
 Kind = Literal["calibration", "validation", "drift"]
 
 _CENTRE = (0.5, 0.5)
-CALIBRATION_POINTS = {
-    5: [_CENTRE, (0.1, 0.1), (0.9, 0.1), (0.9, 0.9), (0.1, 0.9)],
-    9: [_CENTRE, (0.1, 0.1), (0.5, 0.1), (0.9, 0.1), (0.9, 0.5), (0.9, 0.9), (0.5, 0.9), (0.1, 0.9), (0.1, 0.5)],
-}  # fmt: skip
+_AROUND = [(0.1, 0.1), (0.5, 0.1), (0.9, 0.1), (0.9, 0.5), (0.9, 0.9), (0.5, 0.9), (0.1, 0.9), (0.1, 0.5)]
+CALIBRATION_POINTS = {5: [_CENTRE, *_AROUND[::2]], 9: [_CENTRE, *_AROUND]}
 _LATE_S = 0.15
 """Time for the last samples of a look to arrive."""
 

@@ -151,8 +151,8 @@ class Feed:
             if silent_s >= SILENT_S:
                 self.source.head = None
                 self._set_status(SourceStatus("fault", self.source.when_silent))
-            elif self.source.head and self.source.head.distance_mm:
-                self._distances_mm.append(self.source.head.distance_mm)
+            elif (head := self.source.head) and head.distance_mm:
+                self._distances_mm.append(head.distance_mm)
 
     def _start_over(self, fault: str) -> None:
         if self.source.reconnects:

@@ -18,16 +18,22 @@ try:
 except (ImportError, RuntimeError):  # The second is pylsl without its native library.
     raise UserError("The lsl source needs pylsl. Install it with `pip install pylsl`.") from None
 
-QUIET = "[log]\nlevel = -3\n"
 THIS_MACHINE_ONLY = """
+[log]
+level = -3
 [ports]
 IPv6 = disable
 [multicast]
 ResolveScope = machine
 ListenAddress = 127.0.0.1
 MachineAddresses = {127.0.0.1}
+[lab]
+KnownPeers = {127.0.0.1}
 """
-_WAIT_S = 1.0
+"""Without the last line a search reaches only one of the streams on this machine."""
+_SEARCH_S = 1.0
+"""Known peers are asked only after half a second."""
+_ANSWER_S = 5.0
 _LOST = "The LSL stream has stopped. Start the program that sends it, and gaze will be back."
 _ON_DISPLAY = re.compile(r"(left|right)?(?:gaze|screen|gazepoint(?:ondisplayarea)?)?([xy])(left|right)?")
 
@@ -53,8 +59,9 @@ class LslSource(Source):
 
     def __init__(self, options: SourceOptions) -> None:
         self._options = options
-        # Left to itself, LSL multicasts. This holds only if it comes before any other call.
-        pylsl.set_config_content(QUIET if options.lsl_network else QUIET + THIS_MACHINE_ONLY)
+        if not options.lsl_network:
+            # Left to itself, LSL multicasts. This holds only if it comes before any other call.
+            pylsl.set_config_content(THIS_MACHINE_ONLY)
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[None]:
@@ -73,7 +80,7 @@ class LslSource(Source):
                 yield Samples.from_rows(rows)
 
     def _open(self) -> tuple[Any, list[Eye]]:
-        stream = self._choose(pylsl.resolve_streams(_WAIT_S))
+        stream = self._choose(pylsl.resolve_streams(_SEARCH_S))
         rate_hz = self._options.rate_hz
         if rate_hz and stream.nominal_srate() not in (0, rate_hz):
             raise UserError(
@@ -81,9 +88,9 @@ class LslSource(Source):
                 f"Set it to {rate_hz:g} Hz there, or leave out --rate."
             )
         inlet = pylsl.StreamInlet(stream, max_buflen=10, recover=False, processing_flags=pylsl.proc_clocksync)
-        eyes = find_eyes(inlet.info(_WAIT_S))
-        inlet.time_correction(5 * _WAIT_S)
-        inlet.open_stream(_WAIT_S)
+        eyes = find_eyes(inlet.info(_ANSWER_S))
+        inlet.time_correction(_ANSWER_S)
+        inlet.open_stream(_ANSWER_S)
         self.device = stream.name()
         return inlet, eyes
 
@@ -130,7 +137,9 @@ def find_eyes(info: Any) -> list[Eye]:
             f"The LSL stream {info.name()} doesn't say where its gaze is. "
             "Send numbers, in channels that are labelled x and y."
         )
-    return eyes or known
+    # A description doesn't name the validity flags that a known layout has.
+    flagged = {eye[:2]: eye for eye in known}
+    return [flagged.get(eye[:2], eye) for eye in eyes] or known
 
 
 def _pull(inlet: Any, eyes: list[Eye]) -> Generator[list[tuple[float, float, float]], None, None]:

@@ -6,11 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from gazevote_bridge.errors import UserError
+from gazevote_bridge.files.gaze import floats
+from gazevote_bridge.files.table import Table
 from gazevote_bridge.samples import FARTHEST, Samples
 from gazevote_bridge.sources.base import Source
 from gazevote_bridge.sources.json_lines import parse_line
 from gazevote_bridge.sources.options import SourceOptions
 from gazevote_bridge.sources.pacing import Pacer
+
+_COLUMNS = ("t_ms", "x", "y")
 
 
 class ReplaySource(Source):
@@ -32,7 +36,9 @@ class ReplaySource(Source):
 
 def _read(path: Path) -> Samples:
     try:
-        samples = _read_json_lines(path)
+        with path.open("rb") as file:
+            is_json = file.read(100).lstrip().startswith(b"{")
+        samples = _read_json_lines(path) if is_json else _read_table(path)
     except OSError as error:
         raise UserError(f"Can't read {path}: {error.strerror}. Check --replay-file.") from None
     seen_x = samples.x[np.isfinite(samples.x) & (samples.x != 0)]
@@ -44,6 +50,14 @@ def _read(path: Path) -> Samples:
             "Divide x by the display's width and y by its height."
         )
     return samples
+
+
+def _read_table(path: Path) -> Samples:
+    table = Table(path, lambda keys: "t_ms" in keys)
+    table.require(*_COLUMNS)
+    rows = table.read(numbers=_COLUMNS)
+    table.require_values(rows, "t_ms")
+    return Samples(*(floats(rows, column) for column in _COLUMNS))
 
 
 def _read_json_lines(path: Path) -> Samples:
