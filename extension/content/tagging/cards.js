@@ -83,10 +83,8 @@ export function cardsLike(element) {
   const headed = cards.filter((card) => card.querySelector("h1")).length;
   if (headed > 0 && headed < cards.length) return [];
   // Two columns of a layout can look alike by chance.
-  if (
-    cards.length < (isSlide(element) || (element.matches("li, article, [class]") && shape.size > 2) ? 2 : 3)
-  )
-    return [];
+  const isDistinct = isSlide(element) || (element.matches("li, article, [class]") && shape.size > 2);
+  if (cards.length < (isDistinct ? 2 : 3)) return [];
   // In what is mostly a list, the odd ones with a badge or without a picture are cards too.
   return cards.length > others.length / 2 ? others.filter(couldBeCard) : cards;
 }
@@ -100,8 +98,9 @@ export function cardsAround(element) {
   let best = [];
   for (const ancestor of lineage(element)) {
     const cards = cardsLike(ancestor);
-    if (cards.length > (best.length && isSlide(best[0]) && !isSlide(ancestor) ? 2 : best.length))
-      best = cards;
+    // The outer one is the card, unless it is only a row of them. A card's gallery is no such row.
+    const least = best.length && !isSlide(best[0]) ? 0.75 * best.length : 1;
+    if (cards.length >= least && (!isSlide(ancestor) || cards.length >= best.length)) best = cards;
   }
   return best;
 }

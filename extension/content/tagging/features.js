@@ -20,7 +20,7 @@ export const RISK = {
 const HOOK =
   /^(itemprop|data-(.*-)?(test|testid|qa|cy|e2e|auto|automation|selenium|locator|hook|component|section|widget|field)(-?(id|name|type))?)$/;
 const STATE =
-  /--|(^|[-_])(is|has|no|not|with|active|clone|cloned|selected|current|open|closed|expanded|collapsed|hover|focus|focused|hidden|visible|show|loaded|loading|lazy|lazyloaded|initialized|first|last|odd|even|new|sale|onsale|special|reduced|discount|discounted|featured|stock|instock|outofstock|available|sold|disabled)($|[-_])/i;
+  /--|(^|[-_])(is|has|no|not|with|active|clone|cloned|selected|current|open|closed|expanded|collapsed|hover|focus|focused|hidden|visible|show|loaded|loading|lazy|lazyloaded|initialized|first|last|odd|even|new|sale|onsale|special|reduced|discount|discounted|featured|(in|of|low)-stock|instock|outofstock|available|sold|disabled)($|[-_])/i;
 const UTILITY =
   /[:[/!]|\d|^(.{1,2}|row|clearfix|left|right|center|bold|small|large|block|inline|relative|absolute|container|wrapper|inner|group|truncate|flex|grid)$|^(.|[mp][trblxy]|col|text|font|bg|flex|grid|align|justify|items|float|pull|border|rounded|overflow|max|min|ng)-/;
 const SUBJECT = /price|product|listing|title|name|descr|detail|gallery|image|photo|card|result|offer|job/i;

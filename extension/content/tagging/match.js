@@ -61,8 +61,11 @@ export function labelOf(element) {
   const nearby = [element.firstElementChild, element.previousElementSibling];
   if (parent?.childElementCount === 1) nearby.push(parent.previousElementSibling);
   for (const candidate of nearby) {
-    const text = candidate ? textOf(candidate) : "";
-    if (/^\D{2,40}$/.test(text) && (text.endsWith(":") || candidate?.matches(LABELS))) return text;
+    // Reading the text of every large block would be slow, and a caption is small.
+    if (!candidate || candidate.childElementCount > 2 || candidate.firstElementChild?.childElementCount)
+      continue;
+    const text = textOf(candidate);
+    if (/^\D{2,40}$/.test(text) && (text.endsWith(":") || candidate.matches(LABELS))) return text;
   }
   return undefined;
 }

@@ -128,5 +128,18 @@ export function priceIn(block, usual) {
     const best = scores.reduce((a, b) => Math.max(a, b));
     amounts = amounts.filter((_, index) => scores[index] === best);
   }
-  return amounts[0];
+  return amounts.length === 2 && isReduction(amounts[0], amounts[1]) ? amounts[1] : amounts[0];
+}
+
+/**
+ * Where nothing else tells two plain amounts apart, a somewhat lower one is the reduced price.
+ * @param {Element} from
+ * @param {Element} to
+ */
+function isReduction(from, to) {
+  const [before, after] = [from, to].map((amount) => {
+    const text = textOf(amount);
+    return ONLY_MONEY.test(text) ? Number(text.replace(/\D/g, "")) : Number.NaN;
+  });
+  return after < before && after > 0.4 * before;
 }

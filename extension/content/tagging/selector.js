@@ -23,10 +23,15 @@ const MISSED_CARDS = 30;
  */
 export function selectorFor(element, cards, { label, generated = true } = {}) {
   const line = lineage(element);
+  const home = line.findIndex((e) => (cards.length ? cards.includes(e) : e.querySelector("h1")));
   const steps = line
     .slice(0, MAX_LEVELS)
     .map((e) => (e.matches("html, body") ? [{ css: e.localName, risk: RISK.tag }] : features(e)))
-    .map((all) => all.filter((feature) => generated || !feature.generated));
+    .map((all) => all.filter((feature) => generated || !feature.generated))
+    // What lies beyond the listing's own block also holds the listings that a page recommends.
+    .map((all, level) =>
+      all.map((f) => (home >= 0 && level > home ? { ...f, risk: f.risk + RISK.hook } : f)),
+    );
   const judge = judgeFor(element, cards, label);
 
   let best = { ...chainOf(line, line.length - 1, positionOf), risk: Number.POSITIVE_INFINITY };
@@ -54,7 +59,7 @@ export function selectorFor(element, cards, { label, generated = true } = {}) {
       .flatMap((path) => longerPaths(path, steps));
   }
   tryAll(steps.flatMap((all, level) => (level ? all.map((top) => structuralPath(line, level, top)) : [])));
-  const css = anchored(best, line, cards);
+  const css = anchored(best, line, home, cards);
   const canStandAlone = css !== best.css && best.risk <= RISK.stem && line[0].getRootNode() === document;
   return { ...best, css, unanchored: canStandAlone ? best.css : undefined };
 }
@@ -67,14 +72,15 @@ export function selectorFor(element, cards, { label, generated = true } = {}) {
  */
 function judgeFor(element, cards, label) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  /** @type {Map<Element, Element>} The card of each element that could be this one's counterpart. */
+  /** @type {Map<Element, Element | null>} The card of each likely counterpart; null for a doubtful one. */
   const counterparts = new Map();
   for (const card of cards.filter((card) => !card.contains(element))) {
     for (const e of [card, ...card.querySelectorAll(CSS.escape(element.localName))]) {
-      if (areAlike(e, element)) counterparts.set(e, card);
+      if (areAlike(e, element))
+        counterparts.set(e, !e.classList.length === !element.classList.length ? card : null);
     }
   }
-  const reachable = new Set(counterparts.values()).size;
+  const reachable = new Set([...counterparts.values()].filter(Boolean)).size;
   const inCard = lineage(element).slice(0, lineage(element).findIndex((e) => cards.includes(e)) + 1);
   /** @type {(match: Element) => boolean} Featured results, say, are the same cards in a list of their own. */
   const isInOtherList = (match) => {
@@ -90,7 +96,7 @@ function judgeFor(element, cards, label) {
       if (match === element || (label && labelOf(match) !== label)) continue;
       const card = counterparts.get(match);
       if (card) reached.add(card);
-      else if (!isInOtherList(match)) strays++;
+      else if (card === undefined && !isInOtherList(match)) strays++;
     }
     return { strays, missed: reachable && 1 - reached.size / reachable };
   };
@@ -151,19 +157,19 @@ function structuralPath(line, level, top) {
  * its surroundings even where this page doesn't need it: the card, the title's block or the shadow host.
  * @param {Path} path
  * @param {Element[]} line
+ * @param {number} home The level of the card or of the title's block; -1 if there is none.
  * @param {Element[]} cards
  * @returns {string}
  */
-function anchored(path, line, cards) {
+function anchored(path, line, home, cards) {
   const root = line[0].getRootNode();
   if (root instanceof ShadowRoot) {
     const host = root.host.localName.includes("-") ? CSS.escape(root.host.localName) : null;
     return `:host(${host ?? ownFeatures(root.host)[0].css}) ${path.css}`;
   }
   if (/^(#|h1$)/.test(path.css) || (cards.length && path.risk <= RISK.hook)) return path.css;
-  const start = line.findIndex((e) => (cards.length ? cards.includes(e) : e.querySelector("h1")));
-  if (start > 0 && path.level >= start) return path.css;
-  const from = line[start]?.matches(":not(body)") ? Math.max(start, path.level + 1) : path.level + 1;
+  if (home > 0 && path.level >= home) return path.css;
+  const from = line[home]?.matches(":not(body)") ? Math.max(home, path.level + 1) : path.level + 1;
   const anchor = line
     .slice(from, from + 4)
     .filter((e) => !e.matches("html, body"))
