@@ -8,7 +8,7 @@ from gazevote.arrays import Floats, Ints
 from gazevote_bridge.analysis.model import AnalysedTrial, Options, Quality
 from gazevote_bridge.errors import UserError
 from gazevote_bridge.files.aoi_table import Elements
-from gazevote_bridge.files.gaze import GazeTrial, Labels
+from gazevote_bridge.files.gaze import GazeTrial, Labels, PixelSamples
 
 _NO_ELEMENTS = Elements((), np.empty(0))
 
@@ -39,7 +39,7 @@ def analyse_trial(gaze: GazeTrial, elements: Elements | None, options: Options) 
         trial,
         options.measure(trial),
         boxes,
-        Quality.of(gaze.samples.t_ms, gaze.samples.x) if gaze.samples else None,
+        _quality(gaze.samples, gaze.start_ms) if gaze.samples else None,
         reading=reading,
         px_per_degree=px_per_degree,
     )
@@ -49,7 +49,13 @@ def _fixations(gaze: GazeTrial, px_per_degree: float | None, options: Options) -
     if gaze.fixations is not None or gaze.samples is None:
         return gaze.fixations or Fixations.none()
     assert px_per_degree, "every reader of samples refuses a file without a scale"
-    return find_fixations(*gaze.samples, px_per_degree, filter=options.filter or DEFAULT_FILTER)
+    found = find_fixations(*gaze.samples, px_per_degree, filter=options.filter or DEFAULT_FILTER)
+    return found[found.start_ms >= gaze.start_ms]
+
+
+def _quality(samples: PixelSamples, start_ms: float) -> Quality:
+    first = samples.t_ms.searchsorted(start_ms)
+    return Quality.of(samples.t_ms[first:], samples.x[first:])
 
 
 def _on_labels(gaze: GazeTrial, labels: Labels, fixations: Fixations, listed: Elements) -> Trial:

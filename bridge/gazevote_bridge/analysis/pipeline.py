@@ -11,9 +11,10 @@ from gazevote_bridge.analysis.inputs import READY_READERS, find_files
 from gazevote_bridge.analysis.locate import analyse_trial
 from gazevote_bridge.analysis.model import AnalysedTrial, Options
 from gazevote_bridge.errors import UserError
+from gazevote_bridge.files import notes
 from gazevote_bridge.files.aoi_table import AoiTable
 from gazevote_bridge.files.formats import read_gaze
-from gazevote_bridge.files.gaze import NotGaze, notes
+from gazevote_bridge.files.gaze import NotGaze
 
 
 def analyse(

@@ -13,6 +13,8 @@ from typing import NamedTuple, TextIO, cast
 import charset_normalizer
 import polars as pl
 
+from gazevote_bridge.files import notes
+
 SEPARATORS = ",\t;|"
 MAX_TITLE_ROWS = 100
 MAX_LINE_CHARS = 1_000_000
@@ -44,7 +46,7 @@ def find_header(path: Path, is_header: Callable[[list[str]], bool]) -> Layout:
     return max(rows, key=lambda row: len(row.header), default=Layout([], ",", 0))
 
 
-def read_blocks(path: Path, layout: Layout, columns: Sequence[int]) -> Iterator[pl.DataFrame]:
+def read_blocks(path: Path, layout: Layout, columns: Sequence[int], logged: bool) -> Iterator[pl.DataFrame]:
     """The cells under the header. Each column is named by its position, and `row` numbers the rows."""
     # Polars drops surplus cells unseen when it reads only some columns, so a spare column catches them.
     spare = len(layout.header)
@@ -53,6 +55,10 @@ def read_blocks(path: Path, layout: Layout, columns: Sequence[int]) -> Iterator[
     with _open_text(path) as text:
         list(islice(_lines(text), layout.header_row))
         while block := _next_block(text):
+            last_line = block[block.rfind("\n") + 1 :]
+            if logged and last_line and last_line.count(layout.separator) < spare - 1:
+                notes.warning(f"{path}: left out its last line, which is cut off.")
+                block = block.removesuffix(last_line)
             cells = pl.read_csv(
                 (header + _with_regular_quotes(block, layout.separator, row)).encode(),
                 separator=layout.separator,

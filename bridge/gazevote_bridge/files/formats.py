@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from gazevote_bridge.files import plain_fixations, plain_samples
+from gazevote_bridge.files import gazepoint, plain_fixations, plain_samples, prolab, tobii_research
 from gazevote_bridge.files.gaze import GazeTrial, NotGaze, ReadOptions
 from gazevote_bridge.files.table import Table
 
-_FORMATS = (plain_samples, plain_fixations)
+_FORMATS = (plain_samples, plain_fixations, prolab, tobii_research, gazepoint)
 
 
 def read_gaze(path: Path, options: ReadOptions) -> Iterator[GazeTrial]:

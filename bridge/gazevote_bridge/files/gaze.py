@@ -1,6 +1,5 @@
 """What every reader of gaze yields, and the steps that they share."""
 
-import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,10 +10,8 @@ import polars as pl
 from gazevote import Fixations
 from gazevote.arrays import Floats, Ints
 from gazevote_bridge.errors import UserError
+from gazevote_bridge.files import notes
 from gazevote_bridge.files.table import Table
-
-notes = logging.getLogger("gazevote.files")
-"""For what a person should know of their files, but that doesn't stop the work."""
 
 FAR_MS = 1e15
 _JITTER_MS = 100.0
@@ -65,6 +62,7 @@ class GazeTrial:
     start_ms: float
     end_ms: float
     samples: PixelSamples | None = None
+    """May begin before `start_ms`, to show a fixation that the trial started in."""
     fixations: Fixations | None = None
     labels: Labels | None = None
     px_per_degree: float | None = None

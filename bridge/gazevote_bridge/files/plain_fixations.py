@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from gazevote import Fixations
-from gazevote_bridge.files.gaze import GazeTrial, NotGaze, ReadOptions, floats, label, notes, split_trials
+from gazevote_bridge.files import notes
+from gazevote_bridge.files.gaze import GazeTrial, NotGaze, ReadOptions, floats, label, split_trials
 from gazevote_bridge.files.table import Table
 
 

@@ -4,7 +4,7 @@ import csv
 import re
 import unicodedata
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -67,6 +67,10 @@ class Table:
     def has(self, *names: str) -> bool:
         return all(column_key(name) in self.keys for name in names)
 
+    def find(self, key_pattern: str) -> int | None:
+        """The position of the first column whose key matches."""
+        return next((at for at, key in enumerate(self.keys) if re.fullmatch(key_pattern, key)), None)
+
     def require(self, *names: str) -> None:
         if missing := [name for name in names if not self.has(name)]:
             raise self.error(f"{self.describe_header()}. Add a column named {', '.join(missing)}.")
@@ -88,17 +92,30 @@ class Table:
     def read(self, text: Sequence[str] = (), numbers: Sequence[str] = ()) -> pl.DataFrame:
         return pl.concat(self.blocks(text, numbers))
 
-    def blocks(self, text: Sequence[str] = (), numbers: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
-        """What `read_table` returns, a part at a time. Rows that are empty in these columns are left out."""
+    def blocks(
+        self,
+        text: Sequence[str] = (),
+        numbers: Sequence[str] = (),
+        at: Mapping[str, int] | None = None,
+        logged: bool = False,
+    ) -> Iterator[pl.DataFrame]:
+        """What `read_table` returns, a part at a time. Rows that are empty in these columns are left out.
+
+        `at` gives the columns' positions, where the names are not the header's. `logged` says that a
+        program wrote every cell, so that a short last line was cut off.
+        """
         types = dict.fromkeys(text, pl.String()) | dict.fromkeys(numbers, pl.Float64())
-        found = {name: position for name in types if (position := self._position(name)) is not None}
+        locate = self._position if at is None else at.get
+        found = {name: position for name in types if (position := locate(name)) is not None}
         absent = [pl.lit(None, dtype).alias(name) for name, dtype in types.items() if name not in found]
         reader = NumberReader(self._decimal, points_may_group=self._layout.separator == ";")
         rows = 0
         with self._reading():
-            for cells in self._cells(list(found.values())):
+            for cells in self._cells(list(found.values()), logged):
                 columns = [
-                    self._convert(cells[str(position)].alias(name), cells["row"], name in text, reader)
+                    self._convert(
+                        cells[str(position)].alias(self.header[position]), cells["row"], name in text, reader
+                    ).alias(name)
                     for name, position in found.items()
                 ]
                 block = pl.DataFrame([cells["row"], *columns])
@@ -118,7 +135,7 @@ class Table:
             raise self.error(f"it has {len(positions)} columns named {name}. Rename all but one.")
         return positions[0] if positions else None
 
-    def _cells(self, positions: list[int]) -> Iterator[pl.DataFrame]:
+    def _cells(self, positions: list[int], logged: bool) -> Iterator[pl.DataFrame]:
         if self._parquet:
             scan = pl.scan_parquet(self.path.absolute(), glob=False, hive_partitioning=False)
             self._check_size(scan.select(pl.len()).collect().item())
@@ -126,7 +143,7 @@ class Table:
                 scan.select(pl.nth(at).alias(str(at)) for at in positions).with_row_index("row", 1).collect()
             )
         else:
-            yield from read_blocks(self.path, self._layout, positions)
+            yield from read_blocks(self.path, self._layout, positions, logged)
 
     def _convert(self, cells: pl.Series, rows: pl.Series, as_text: bool, reader: NumberReader) -> pl.Series:
         if not as_text and (cells.dtype.is_numeric() or cells.dtype == pl.Boolean):
