@@ -58,9 +58,15 @@ class Verdict:
     highlight_rule: Rule = VOTE3STAGES
 
     @property
+    def leaning(self) -> Floats:
+        """`z` with TFF's sign turned, so that higher always speaks for relevance."""
+        leaning: Floats = self.z * _DIRECTION
+        return leaning
+
+    @property
     def ballots(self) -> Bools:
         """Shape (AOIs, 6): whether each metric votes."""
-        return self.z * _DIRECTION > _ROUNDING_ERROR
+        return self.leaning > _ROUNDING_ERROR
 
     @property
     def votes(self) -> Ints:
@@ -69,7 +75,7 @@ class Verdict:
 
     def passes(self, rule: Rule) -> Bools:
         if isinstance(rule, ScoreRule):
-            return self.score >= rule.cutoff - _ROUNDING_ERROR
+            return np.greater_equal(self.score, rule.cutoff - _ROUNDING_ERROR)
         stages = self.ballots.reshape(-1, len(STAGES), 2).any(axis=2).sum(axis=1)
         passed: Bools = (self.votes >= rule.votes) & (stages >= rule.stages)
         return passed
