@@ -11,7 +11,7 @@ from gazevote.fixations import Fixations
 
 NO_ELEMENT = -1
 SNAP_DEGREES = 0.5
-_PAIRS_AT_ONCE = 1 << 18
+_FIXATIONS_AT_ONCE = 64
 
 
 def distance_to_boxes(x: ArrayLike, y: ArrayLike, boxes: Floats) -> Floats:
@@ -55,12 +55,17 @@ class Aois:
         # argmin takes the first of equal distances, so sorting by area lets the smallest win.
         by_area = np.argsort(self.boxes[:, 2] * self.boxes[:, 3], kind="stable")
         boxes, shown_ms = self.boxes[by_area], self.shown_ms[by_area]
-        step = max(1, _PAIRS_AT_ONCE // len(boxes))
-        for first in range(0, len(fixations), step):
-            part = fixations[first : first + step]
-            distance = distance_to_boxes(part.x[:, None], part.y[:, None], boxes)
-            distance[shown_ms > part.middle_ms[:, None]] = np.inf
-            nearest = distance.argmin(axis=1)
-            near_enough = distance[np.arange(len(part)), nearest] <= snap_px
-            element[first : first + step] = np.where(near_enough, by_area[nearest], NO_ELEMENT)
+        top, bottom = boxes[:, 1], boxes[:, 1] + boxes[:, 3]
+        # Fixations at about one height need only the elements in that band of the page.
+        by_height = np.argsort(fixations.y)[: np.count_nonzero(~np.isnan(fixations.y))]
+        for first in range(0, len(by_height), _FIXATIONS_AT_ONCE):
+            rows = by_height[first : first + _FIXATIONS_AT_ONCE]
+            part = fixations[rows]
+            band = np.flatnonzero((top - part.y[-1] <= snap_px) & (part.y[0] - bottom <= snap_px))
+            if not len(band):
+                continue
+            distance = distance_to_boxes(part.x[:, None], part.y[:, None], boxes[band])
+            distance[shown_ms[band] > part.middle_ms[:, None]] = np.inf
+            near_enough = distance.min(axis=1) <= snap_px
+            element[rows] = np.where(near_enough, by_area[band[distance.argmin(axis=1)]], NO_ELEMENT)
         return element

@@ -30,8 +30,8 @@ class Detector:
         self.aois = aois if isinstance(aois, Aois) else Aois.named(aois)
         self.metrics: list[Metrics] = []
         """One entry for each finished trial."""
-        self._snap_px = snap_degrees * px_per_degree
         self._filter = make_filter(filter, px_per_degree)
+        self._snap_px = snap_degrees * px_per_degree
         self._found: list[Fixations] = []
         self._start_ms, self._end_ms = np.inf, -np.inf
 
@@ -41,8 +41,9 @@ class Detector:
         if len(found):
             self._found.append(found)
         times = np.asarray(t_ms, dtype=float)
-        self._start_ms = float(np.fmin.reduce(times, axis=None, initial=self._start_ms))
-        self._end_ms = float(np.fmax.reduce(times, axis=None, initial=self._end_ms))
+        times = times[np.isfinite(times)]
+        self._start_ms = float(times.min(initial=self._start_ms))
+        self._end_ms = float(times.max(initial=self._end_ms))
         return found
 
     def finish_trial(self) -> Trial:

@@ -1,21 +1,32 @@
 """Streaming fixation filters: samples in, in any chunks, and fixations out."""
 
+from dataclasses import fields
+
 from numpy.typing import ArrayLike
 
+from gazevote.filters.adaptive import AdaptiveFilter
 from gazevote.filters.base import FixationFilter
+from gazevote.filters.dispersion import DispersionFilter
 from gazevote.filters.ivt import IvtFilter
 from gazevote.fixations import Fixations
 
 __all__ = ["DEFAULT_FILTER", "FILTERS", "FixationFilter", "find_fixations", "make_filter"]
 
-FILTERS: dict[str, type[FixationFilter]] = {"ivt": IvtFilter}
-DEFAULT_FILTER = "ivt"
+FILTERS: dict[str, type[FixationFilter]] = {
+    "adaptive": AdaptiveFilter,
+    "ivt": IvtFilter,
+    "dispersion": DispersionFilter,
+}
+DEFAULT_FILTER = "adaptive"
 
 
 def make_filter(name: str, px_per_degree: float, **settings: float) -> FixationFilter:
     """The filter of that name. `settings` replace its thresholds, which are in degrees and ms."""
     if name not in FILTERS:
         raise ValueError(f"There is no fixation filter {name!r}. Choose from: {', '.join(FILTERS)}.")
+    known = [field.name for field in fields(FILTERS[name])[1:]]
+    if unknown := sorted(settings.keys() - known):
+        raise ValueError(f"The {name} filter has no setting {unknown[0]!r}. It has: {', '.join(known)}.")
     return FILTERS[name](px_per_degree, **settings)
 
 
@@ -28,5 +39,4 @@ def find_fixations(
     **settings: float,
 ) -> Fixations:
     """The fixations of a whole recording. `x` and `y` are in pixels, and NaN when lost."""
-    stream = make_filter(filter, px_per_degree, **settings)
-    return Fixations.join([stream.feed(t_ms, x, y), stream.flush()])
+    return make_filter(filter, px_per_degree, **settings).peek(t_ms, x, y)

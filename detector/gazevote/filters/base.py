@@ -1,48 +1,95 @@
-"""What every fixation filter offers."""
+"""What every fixation filter shares: the stream, and which of its samples count."""
 
 import copy
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from math import inf
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gazevote.arrays import Floats
 from gazevote.fixations import Fixations
 
+UNITS_PER_PX = 100_000
+"""Filters see positions as whole numbers. Their sums are exact, so chunking can't tip a threshold."""
 
-@dataclass
+START, END, SUM_X, SUM_Y, COUNT = range(5)
+NO_RUNS: Floats = np.empty((5, 0))
+"""Runs of samples have shape (5, n), with the rows named above."""
+
+_FARTHEST_PX = 1e7
+_SAMPLES_AT_ONCE = 1 << 14
+
+
+@dataclass(eq=False)
 class FixationFilter(ABC):
+    """A stream of samples in, fixations out. Any chunking of the samples gives the same fixations.
+
+    A sample is lost if it is NaN, exactly (0, 0), or 1e7 px or more away. One whose time is no later
+    than an earlier sample's is skipped.
+    """
+
     px_per_degree: float
 
     def __post_init__(self) -> None:
-        if not 0 < self.px_per_degree < np.inf:
-            raise ValueError("px_per_degree must be a number above 0.")
+        if not (isinstance(self.px_per_degree, Real) and 0 < self.px_per_degree < inf):
+            raise ValueError(f"px_per_degree must be a number above 0, not {self.px_per_degree!r}.")
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if not (isinstance(value, Real) and 0 <= float(value) < inf):
+                raise ValueError(f"{field.name} must be a number, 0 or more, not {value!r}.")
         self._reset()
 
     def feed(self, t_ms: ArrayLike, x: ArrayLike, y: ArrayLike) -> Fixations:
         """Takes the next samples (pixels, NaN when lost), and returns the fixations now complete."""
-        columns = [np.atleast_1d(np.asarray(column, dtype=float)) for column in (t_ms, x, y)]
-        if any(column.shape != (columns[0].size,) for column in columns):
-            raise ValueError("t_ms, x and y must be flat and of one length.")
-        found = [self._step(*sample) for sample in zip(*(c.tolist() for c in columns), strict=True)]
-        return Fixations(*np.array([row for row in found if row]).reshape(-1, 4).T)
+        return self._take(t_ms, x, y, ends_stream=False)
 
     def flush(self) -> Fixations:
-        """Ends the stream and returns its open fixation. The next stream's clock may start anywhere."""
-        row = self._close()
+        """Ends the stream and returns its last fixations. The next stream's clock may start anywhere."""
+        found = self.peek()
         self._reset()
-        return Fixations(*np.array(row).reshape(-1, 4).T)
+        return found
 
     def peek(self, t_ms: ArrayLike = (), x: ArrayLike = (), y: ArrayLike = ()) -> Fixations:
         """What feeding these samples and then flushing would return. Changes nothing."""
-        twin = copy.copy(self)
-        return Fixations.join([twin.feed(t_ms, x, y), twin.flush()])
+        # A shallow copy will do, as filters replace their state and never write into it.
+        return copy.copy(self)._take(t_ms, x, y, ends_stream=True)
+
+    def _reset(self) -> None:
+        self._clock_ms = -inf
+        self._kept: Floats = np.empty((3, 0))
 
     @abstractmethod
-    def _reset(self) -> None: ...
+    def _advance(self, samples: Floats, now_ms: float) -> Floats:
+        """The runs that are now known to be fixations.
 
-    @abstractmethod
-    def _step(self, t_ms: float, x: float, y: float) -> tuple[float, ...]: ...
+        `samples` (3, n) holds the time, x and y of the samples that were left in `_kept`, then of the new
+        ones. None is lost. Any further sample will be later than `now_ms`.
+        """
 
-    @abstractmethod
-    def _close(self) -> tuple[float, ...]: ...
+    def _units(self, degrees: float) -> float:
+        return degrees * float(self.px_per_degree) * UNITS_PER_PX
+
+    def _take(self, t_ms: ArrayLike, x: ArrayLike, y: ArrayLike, ends_stream: bool) -> Fixations:
+        columns = [np.atleast_1d(np.asarray(column, dtype=float)) for column in (t_ms, x, y)]
+        count = columns[0].size
+        if any(column.shape != (count,) for column in columns):
+            shapes = ", ".join(str(column.shape) for column in columns)
+            raise ValueError(f"t_ms, x and y must be flat and of one length. Their shapes are {shapes}.")
+        found = []
+        for first in range(0, max(count, 1), _SAMPLES_AT_ONCE):
+            stop = first + _SAMPLES_AT_ONCE
+            samples = np.hstack([self._kept, self._usable(*(column[first:stop] for column in columns))])
+            found.append(self._advance(samples, inf if ends_stream and stop >= count else self._clock_ms))
+        runs = np.hstack(found)
+        return Fixations(runs[START], runs[END], *(runs[SUM_X:COUNT] / (runs[COUNT] * UNITS_PER_PX)))
+
+    def _usable(self, t_ms: Floats, x: Floats, y: Floats) -> Floats:
+        t_ms = np.where(np.isfinite(t_ms), t_ms, -inf)
+        clock_ms = np.maximum.accumulate(np.concatenate([[self._clock_ms], t_ms]))
+        self._clock_ms = float(clock_ms[-1])
+        away_px = np.maximum(np.abs(x), np.abs(y))
+        usable = (t_ms > clock_ms[:-1]) & (away_px > 0) & (away_px < _FARTHEST_PX)
+        return np.array([t_ms[usable], np.rint(x[usable] * UNITS_PER_PX), np.rint(y[usable] * UNITS_PER_PX)])

@@ -1,40 +1,67 @@
-"""A velocity threshold (I-VT)."""
+"""A velocity threshold with the defaults of Tobii's I-VT filter."""
 
-import math
 from dataclasses import dataclass
 
-from gazevote.filters.base import FixationFilter
+import numpy as np
+
+from gazevote.arrays import Bools, Floats
+from gazevote.filters.base import COUNT, END, NO_RUNS, START, SUM_X
+from gazevote.filters.windowed import WindowedFilter, join_runs
 
 
-@dataclass
-class IvtFilter(FixationFilter):
+@dataclass(eq=False)
+class IvtFilter(WindowedFilter):
+    """Slow samples make up fixations. Neighbouring fixations are merged, and then short ones dropped."""
+
     degrees_per_second: float = 30.0
     window_ms: float = 20.0
     max_gap_ms: float = 75.0
+    merge_ms: float = 75.0
+    merge_degrees: float = 0.5
     min_duration_ms: float = 60.0
 
+    @property
+    def look_ahead_ms(self) -> float:
+        return self.max_gap_ms + max(self.max_gap_ms, self.window_ms)
+
+    @property
+    def _looks_back_ms(self) -> tuple[float]:
+        return (self.window_ms,)
+
     def _reset(self) -> None:
-        self._recent: tuple[tuple[float, float, float], ...] = ()
-        self._open: tuple[float, ...] = ()
+        super()._reset()
+        # The fixation that the next run may join, in two parts: all but its last run, and that run.
+        self._unmerged = NO_RUNS
 
-    def _step(self, t_ms: float, x: float, y: float) -> tuple[float, ...]:
-        if not abs(x) + abs(y) < 1e7 or x == y == 0 or (self._recent and t_ms <= self._recent[-1][0]):
-            return ()
-        while len(self._recent) > 1 and self._recent[1][0] <= t_ms - self.window_ms:
-            self._recent = self._recent[1:]
-        closed: tuple[float, ...] = ()
-        if self._recent:
-            then_ms, then_x, then_y = self._recent[0]
-            speed = math.hypot(x - then_x, y - then_y) / self.px_per_degree / (t_ms - then_ms) * 1000
-            if speed > self.degrees_per_second or t_ms - self._recent[-1][0] > self.max_gap_ms:
-                closed = self._close()
-        self._recent += ((t_ms, x, y),)
-        start_ms, _, sum_x, sum_y, count = self._open or (t_ms, t_ms, 0, 0, 0)
-        self._open = (start_ms, t_ms, sum_x + x, sum_y + y, count + 1)
-        return closed
+    def _judge(self, t_ms: Floats, xy: Floats) -> tuple[Floats, Bools]:
+        half_ms = self.window_ms / 2
+        interval_ms = np.diff(t_ms, prepend=-np.inf, append=np.inf)
+        bridged = interval_ms <= self.max_gap_ms
+        # At low rates the window widens to a sample's two neighbours.
+        index = np.arange(len(t_ms))
+        first = np.minimum(t_ms.searchsorted(t_ms - half_ms), index - bridged[:-1])
+        last = np.maximum(t_ms.searchsorted(t_ms + half_ms, "right") - 1, index + bridged[1:])
+        dx, dy = xy.take(last, axis=1) - xy.take(first, axis=1)
+        allowed = self._units(self.degrees_per_second) / 1000 * (t_ms[last] - t_ms[first])
+        slow = dx * dx + dy * dy <= allowed * allowed
 
-    def _close(self) -> tuple[float, ...]:
-        run, self._open = self._open, ()
-        if not run or run[1] - run[0] < self.min_duration_ms:
-            return ()
-        return run[0], run[1], run[2] / run[4], run[3] / run[4]
+        ends = ~(slow & bridged[1:])
+        ends[:-1] |= ~slow[1:]
+        # A sample lasts halfway to its neighbours, but hardly into lost gaze.
+        margin_ms = np.where(bridged, np.minimum(interval_ms / 2, half_ms), 0)
+        return np.vstack([t_ms - margin_ms[:-1], t_ms + margin_ms[1:], xy, slow]), ends
+
+    def _select(self, runs: Floats, next_start_ms: float) -> Floats:
+        runs = np.hstack([self._unmerged, runs[:, runs[COUNT] > 0]])
+        if not runs.size:
+            return runs
+        ends = np.append(runs[START, 1:], next_start_ms - self.window_ms) - runs[END] > self.merge_ms
+        dx, dy = np.diff(runs[SUM_X:COUNT] / runs[COUNT])
+        ends[:-1] |= dx * dx + dy * dy > self._units(self.merge_degrees) ** 2
+        if self._unmerged.shape[1] == 2:
+            ends[0] = False
+
+        stop = int(np.flatnonzero(ends).max(initial=-1)) + 1
+        self._unmerged = np.hstack([join_runs(runs[:, stop:-1], ends[stop:-1]), runs[:, stop:][:, -1:]])
+        merged = join_runs(runs[:, :stop], ends[:stop])
+        return merged[:, merged[END] - merged[START] >= self.min_duration_ms]
