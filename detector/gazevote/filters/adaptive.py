@@ -8,10 +8,11 @@ sudden but doesn't last, and drift lasts but isn't sudden.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gazevote.arrays import Bools, Floats, Ints
 from gazevote.filters.base import END, START
-from gazevote.filters.windowed import WindowedFilter
+from gazevote.filters.windowed import SLACK_MS, WindowedFilter, search_shifted
 
 _NEIGHBOUR_MS = 35.0
 """Samples further apart than at 30 Hz have a gap between them, and say little about each other."""
@@ -47,84 +48,93 @@ class AdaptiveFilter(WindowedFilter):
 
     def _judge(self, t_ms: Floats, xy: Floats) -> tuple[Floats, Bools]:
         interval_ms = np.diff(t_ms)
-        unbroken = interval_ms <= _NEIGHBOUR_MS
-        short = _first_within(t_ms, self.short_window_ms), _stop_within(t_ms, self.short_window_ms)
-        long = _first_within(t_ms, self.long_window_ms), _stop_within(t_ms, self.long_window_ms)
-        allowance = np.square(self.noise_factor * self._noise(t_ms, xy, short[0], long[1]))
-        xy = self._without_outliers(xy, unbroken)
-
-        sums = _running_sums(xy)
-        (sudden, _), (lasting, weight) = _steps(sums, *short), _steps(sums, *long)
-        threshold = self._units(self.min_step_degrees) ** 2 + allowance + 1
-        suddenness = (sudden * sudden / threshold).sum(axis=0)
-        lasting *= lasting
-        saccade = suddenness * (lasting / threshold).sum(axis=0) > 1
-
-        # In heavy noise a small saccade shows only as a peak in the lasting step.
-        height = np.concatenate([[0], lasting.sum(axis=0) * weight * unbroken, [0]])
-        peak = (height[1:-1] > height[:-2]) & (height[1:-1] >= height[2:])
-        clear_threshold = self._units(self.clear_step_degrees) ** 2 + allowance / 9 + 1
-        saccade |= peak & ((lasting / clear_threshold).sum(axis=0) > 1)
-        saccade &= suddenness > 1 / 4
-
-        # Windows blur a saccade's edges. A link that goes at under half the step's pace is outside it.
-        pace = sudden * (2 / (short[1] - short[0]))
-        saccade &= ((2 * np.diff(xy) - pace) * pace).sum(axis=0) >= 0
-        ends = np.append(saccade | (interval_ms > self.max_gap_ms), True)
-        return np.vstack([t_ms, t_ms, xy, np.ones(len(t_ms))]), ends
+        cleaned = self._without_outliers(xy, interval_ms <= _NEIGHBOUR_MS)
+        ends = np.append(interval_ms > self.max_gap_ms, True)
+        ends[self._saccades(t_ms, xy, cleaned)] = True
+        return np.vstack([t_ms, t_ms, cleaned, np.ones(len(t_ms))]), ends
 
     def _select(self, runs: Floats, next_start_ms: float) -> Floats:
         return runs[:, runs[END] - runs[START] >= self.min_duration_ms]
 
-    def _noise(self, t_ms: Floats, xy: Floats, earlier: Ints, stop: Ints) -> Floats:
-        """Shape (2, links): each axis's standard deviation around each link.
+    def _saccades(self, t_ms: Floats, raw_xy: Floats, xy: Floats) -> Ints:
+        """The links that are part of a saccade. Link n leads from sample n to sample n + 1."""
+        sums, link = _running_sums(xy), np.arange(len(t_ms) - 1)
+        earlier = np.minimum(search_shifted(t_ms, -self.short_window_ms - SLACK_MS)[1:], link)
+        stop = np.maximum(search_shifted(t_ms, self.short_window_ms + SLACK_MS)[:-1], link + 2)
+        sudden, _ = _steps(sums, earlier, link, stop)
+
+        # Most links fall short of even the least threshold. The rest go on, with their neighbours.
+        least = self._units(self.min_step_degrees) ** 2 + 1
+        possible = np.concatenate([[False], _squared(sudden) > least / 4, [False]])
+        link = np.flatnonzero(possible[:-2] | possible[1:-1] | possible[2:])
+        sudden, short_count = sudden.take(link, axis=1), stop[link] - earlier[link]
+        stop = np.maximum(t_ms.searchsorted(t_ms[link] + self.long_window_ms + SLACK_MS), link + 2)
+        lasting, variance = _steps(sums, _first_within(t_ms, link, self.long_window_ms), link, stop)
+        noise = self._noise(raw_xy, earlier, _first_within(t_ms, link, self.noise_window_ms), stop - 1)
+        allowance = np.square(self.noise_factor * noise)
+
+        suddenness = _squared(sudden, least + allowance)
+        saccade = suddenness * _squared(lasting, least + allowance) > 1
+
+        # In heavy noise a small saccade shows only as a peak in the lasting step.
+        height = _squared(lasting) / variance * (t_ms[link + 1] - t_ms[link] <= _NEIGHBOUR_MS)
+        rise = np.diff(height, prepend=0, append=0)
+        clear = _squared(lasting, self._units(self.clear_step_degrees) ** 2 + 1 + allowance / 9) > 1
+        saccade |= clear & (rise[:-1] > 0) & (rise[1:] <= 0)
+
+        # Windows blur a saccade's edges. A link that goes at under half the step's pace is outside it.
+        half_pace, own = sudden / short_count, xy.take(link + 1, axis=1) - xy.take(link, axis=1)
+        saccade &= (suddenness > 1 / 4) & (((own - half_pace) * half_pace).sum(axis=0) >= 0)
+        return link.compress(saccade)
+
+    def _noise(self, xy: Floats, earlier: Ints, first: Ints, stop: Ints) -> Floats:
+        """Each axis's standard deviation, over each stretch of links from `first` to `stop`.
 
         Second differences leave out steady movement, and their geometric mean gives saccades little weight.
         They span the short window, so that a tracker's own smoothing doesn't hide its noise.
         """
-        earlier = np.concatenate([[0], earlier])
+        earlier = np.append(0, earlier)
         moved = xy - xy.take(earlier, axis=1)
-        bend = np.abs(moved - moved.take(earlier, axis=1))[:, 1:] / _BEND_PER_SD
-        # Whole numbers, for exact sums.
-        sums = _running_sums(np.rint(np.log(bend + self._units(_LEAST_NOISE_DEGREES)) * _LOG_STEPS))
-        first, last = _first_within(t_ms, self.noise_window_ms), stop - 1
-        total = sums.take(last, axis=1) - sums.take(first, axis=1)
-        noise: Floats = np.exp(total / ((last - first) * _LOG_STEPS))
+        bend = np.abs(moved - moved.take(earlier, axis=1))[:, 1:].astype(np.float32)
+        sums = _running_sums(np.log(bend / _BEND_PER_SD + self._units(_LEAST_NOISE_DEGREES)) * _LOG_STEPS)
+        total = sums.take(stop, axis=1) - sums.take(first, axis=1)
+        noise: Floats = np.exp(total / ((stop - first) * _LOG_STEPS))
         return noise
 
     def _without_outliers(self, xy: Floats, unbroken: Bools) -> Floats:
-        """A lone sample far from two neighbours that agree takes the place of the one before it."""
-        hop = np.square(np.diff(xy)).sum(axis=0)
-        across = np.square(xy[:, 2:] - xy[:, :-2]).sum(axis=0)
-        far = np.minimum(hop[:-1], hop[1:]) > np.maximum(self._units(self.outlier_degrees) ** 2, 4 * across)
-        before = np.flatnonzero(far & unbroken[:-1] & unbroken[1:])
+        """A lone sample far from two neighbours that agree is moved to the one before it."""
+        hop = _squared(np.diff(xy)) * unbroken
+        hop = np.minimum(hop[:-1], hop[1:])
+        before = np.flatnonzero(hop > self._units(self.outlier_degrees) ** 2)
+        before = before[hop[before] > 4 * _squared(xy[:, before + 2] - xy[:, before])]
         xy = xy.copy()
         xy[:, before + 1] = xy[:, before]
         return xy
 
 
-def _first_within(t_ms: Floats, window_ms: float) -> Ints:
-    """For each link, where the window before it starts. It holds one sample at least."""
-    first: Ints = np.minimum(t_ms.searchsorted(t_ms[1:] - window_ms), np.arange(len(t_ms) - 1))
+def _squared(steps: Floats, per: Floats | None = None) -> Floats:
+    """The squared lengths of `steps` (2, n), optionally in units of a squared threshold for each axis."""
+    x, y = steps * steps if per is None else steps * steps / per
+    length: Floats = x + y
+    return length
+
+
+def _first_within(t_ms: Floats, link: Ints, window_ms: float) -> Ints:
+    """Where the window before each link starts. It holds one sample at least."""
+    first: Ints = np.minimum(t_ms.searchsorted(t_ms[link + 1] - window_ms - SLACK_MS), link)
     return first
 
 
-def _stop_within(t_ms: Floats, window_ms: float) -> Ints:
-    """For each link, the index just past the window after it. It holds one sample at least."""
-    stop: Ints = np.maximum(t_ms.searchsorted(t_ms[:-1] + window_ms, "right"), np.arange(2, len(t_ms) + 1))
-    return stop
+def _running_sums(values: NDArray[np.floating]) -> Floats:
+    """Of whole numbers, so that a window's sum is the same wherever the chunk began."""
+    sums = np.zeros((2, values.shape[1] + 1), dtype=np.int64)
+    sums[:, 1:] = values
+    return sums.cumsum(axis=1, out=sums).astype(float)
 
 
-def _running_sums(values: Floats) -> Floats:
-    sums = np.zeros((2, values.shape[1] + 1))
-    values.cumsum(axis=1, out=sums[:, 1:])
-    return sums
-
-
-def _steps(sums: Floats, first: Ints, stop: Ints) -> tuple[Floats, Floats]:
-    """For each link, the mean after it less the mean before it, and the inverse of that one's variance."""
-    middle = np.arange(1, len(first) + 1)
-    before, after = 1 / (middle - first), 1 / (stop - middle)
-    to_middle = sums[:, 1:-1]
+def _steps(sums: Floats, first: Ints, link: Ints, stop: Ints) -> tuple[Floats, Floats]:
+    """The mean after each link less the mean before it, and its variance in white noise of variance 1."""
+    middle = link + 1
+    before, after, to_middle = 1 / (middle - first), 1 / (stop - middle), sums.take(middle, axis=1)
     step = (sums.take(stop, axis=1) - to_middle) * after - (to_middle - sums.take(first, axis=1)) * before
-    return step, 1 / (before + after)
+    return step, before + after

@@ -87,9 +87,10 @@ class FixationFilter(ABC):
         return Fixations(runs[START], runs[END], *(runs[SUM_X:COUNT] / (runs[COUNT] * UNITS_PER_PX)))
 
     def _usable(self, t_ms: Floats, x: Floats, y: Floats) -> Floats:
-        t_ms = np.where(np.isfinite(t_ms), t_ms, -inf)
-        clock_ms = np.maximum.accumulate(np.concatenate([[self._clock_ms], t_ms]))
+        clock_ms = np.concatenate([[self._clock_ms], t_ms])
+        if not ((t_ms > clock_ms[:-1]).all() and clock_ms[-1] < inf):
+            clock_ms = np.maximum.accumulate(np.where(np.isfinite(clock_ms), clock_ms, -inf))
         self._clock_ms = float(clock_ms[-1])
         away_px = np.maximum(np.abs(x), np.abs(y))
-        usable = (t_ms > clock_ms[:-1]) & (away_px > 0) & (away_px < _FARTHEST_PX)
+        usable = (clock_ms[1:] > clock_ms[:-1]) & (away_px > 0) & (away_px < _FARTHEST_PX)
         return np.array([t_ms[usable], np.rint(x[usable] * UNITS_PER_PX), np.rint(y[usable] * UNITS_PER_PX)])

@@ -6,7 +6,7 @@ import numpy as np
 
 from gazevote.arrays import Bools, Floats
 from gazevote.filters.base import COUNT, END, NO_RUNS, START, SUM_X
-from gazevote.filters.windowed import WindowedFilter, join_runs
+from gazevote.filters.windowed import SLACK_MS, WindowedFilter, join_runs, search_shifted
 
 
 @dataclass(eq=False)
@@ -39,8 +39,8 @@ class IvtFilter(WindowedFilter):
         bridged = interval_ms <= self.max_gap_ms
         # At low rates the window widens to a sample's two neighbours.
         index = np.arange(len(t_ms))
-        first = np.minimum(t_ms.searchsorted(t_ms - half_ms), index - bridged[:-1])
-        last = np.maximum(t_ms.searchsorted(t_ms + half_ms, "right") - 1, index + bridged[1:])
+        first = np.minimum(search_shifted(t_ms, -half_ms - SLACK_MS), index - bridged[:-1])
+        last = np.maximum(search_shifted(t_ms, half_ms + SLACK_MS) - 1, index + bridged[1:])
         dx, dy = xy.take(last, axis=1) - xy.take(first, axis=1)
         allowed = self._units(self.degrees_per_second) / 1000 * (t_ms[last] - t_ms[first])
         slow = dx * dx + dy * dy <= allowed * allowed
@@ -48,7 +48,7 @@ class IvtFilter(WindowedFilter):
         ends = ~(slow & bridged[1:])
         ends[:-1] |= ~slow[1:]
         # A sample lasts halfway to its neighbours, but hardly into lost gaze.
-        margin_ms = np.where(bridged, np.minimum(interval_ms / 2, half_ms), 0)
+        margin_ms = np.minimum(interval_ms, self.window_ms) * bridged / 2
         return np.vstack([t_ms - margin_ms[:-1], t_ms + margin_ms[1:], xy, slow]), ends
 
     def _select(self, runs: Floats, next_start_ms: float) -> Floats:
