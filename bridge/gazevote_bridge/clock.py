@@ -20,6 +20,9 @@ class Clock:
     def now_ms(self) -> float:
         return (time.perf_counter() - self._zero) * 1000 + self.skipped_ms
 
+    def skip_to(self, t_ms: float) -> None:
+        self.skipped_ms += max(t_ms - self.now_ms(), 0)
+
 
 class Alignment:
     """The offset from another clock to ours, from when its messages were sent and when they arrived.

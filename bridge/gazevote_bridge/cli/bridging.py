@@ -1,0 +1,101 @@
+"""What `serve`, `open`, `demo` and `study` share: their options, and the bridge that those describe."""
+
+import inspect
+import signal
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gazevote_bridge.cli import source_options as options
+from gazevote_bridge.errors import UserError
+from gazevote_bridge.names import MAX_NAME_LENGTH
+from gazevote_bridge.sources import SourceOptions, Viewing, open_source
+
+if TYPE_CHECKING:
+    from gazevote_bridge.server.bridge import BridgeConfig
+
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The bridge's port on 127.0.0.1.")]
+
+
+@dataclass(frozen=True)
+class BridgeOptions:
+    source: options.SourceName = ""
+    participant: Annotated[str | None, typer.Option(help="Whose profile to use. Default: the last one.")] = (
+        None
+    )
+    tracker: options.Tracker = None
+    rate_hz: options.RateHz = None
+    tobii_python: options.TobiiPython = None
+    replay_file: options.ReplayFile = None
+    lsl_network: options.LslNetwork = False
+    cares_about: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="AOI[=WEIGHT]",
+            help="An interest of the simulated viewer. Repeat it for more.",
+            rich_help_panel="Source of gaze",
+        ),
+    ] = None
+    diagonal_inches: options.DiagonalInches = Viewing.diagonal_inches
+    distance_mm: options.DistanceMm = Viewing.distance_mm
+    filter: Annotated[str | None, typer.Option(help="Fixation filter: adaptive, ivt or dispersion.")] = None
+    setting: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="A number of live use, such as learning_trials=3."),
+    ] = None
+
+    def weights(self) -> dict[str, float]:
+        try:
+            return {
+                aoi: float(weight or 1)
+                for aoi, _, weight in (i.partition("=") for i in self.cares_about or ())
+            }
+        except ValueError:
+            raise UserError("--cares-about takes an AOI, or an AOI and a number, as in costs=2.") from None
+
+    def config(self, home: Path, default_source: str) -> "BridgeConfig":
+        from gazevote_bridge.clock import Clock
+        from gazevote_bridge.engine.settings import Settings
+        from gazevote_bridge.server.bridge import BridgeConfig
+        from gazevote_bridge.sources.mouse import MouseSource
+        from gazevote_bridge.sources.simulated import SimulatedSource
+        from gazevote_bridge.viewer import Viewer
+
+        if self.participant is not None and not 0 < len(self.participant) <= MAX_NAME_LENGTH:
+            raise UserError(f"--participant takes a name of 1 to {MAX_NAME_LENGTH} characters.")
+        settings = Settings.parse(
+            [*(self.setting or ()), *([f"filter={self.filter}"] if self.filter else [])]
+        )
+        clock, name = Clock(), self.source or default_source
+        device = SourceOptions(**{field.name: getattr(self, field.name) for field in fields(SourceOptions)})
+        source = (
+            MouseSource(clock)
+            if name == "mouse"
+            else SimulatedSource(Viewer(self.weights()), clock)
+            if name == "simulated"
+            else open_source(name, device)
+        )
+        viewing = Viewing(self.diagonal_inches, self.distance_mm)
+        return BridgeConfig(source, home, clock, self.participant, settings, viewing, typer.echo)
+
+
+def with_bridge_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command all of `BridgeOptions` as options, and passes them to it as `bridge`."""
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "bridge"]
+    shared = inspect.signature(BridgeOptions).parameters
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        # Being told to end is handled like Ctrl-C, so that trials and recordings are closed.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        bridge = BridgeOptions(**{name: given.pop(name) for name in shared})
+        command(bridge=bridge, **given)
+
+    parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in (*own, *shared.values())]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in parameters}
+    return run

@@ -1,0 +1,24 @@
+"""`gazevote demo`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazevote_bridge.cli.bridging import BridgeOptions, with_bridge_options
+
+app = typer.Typer()
+
+
+@app.command()
+@with_bridge_options
+def demo(
+    bridge: BridgeOptions,
+    headless: Annotated[bool, typer.Option("--headless", help="A simulated viewer, and no window.")] = False,
+    site: Annotated[str, typer.Option(help="rooms or stocks.")] = "rooms",
+    out: Annotated[Path, typer.Option(help="The folder for the screenshot and the report.")] = Path(),
+) -> None:
+    """Try it on a made-up site. The pointer stands in for gaze, unless you give a source."""
+    from gazevote_bridge.demo import run_demo
+
+    run_demo(bridge, site, out, headless=headless)

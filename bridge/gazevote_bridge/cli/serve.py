@@ -1,0 +1,42 @@
+"""`gazevote serve` and `gazevote open`."""
+
+import time
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from gazevote_bridge.cli.bridging import BridgeOptions, Port, with_bridge_options
+from gazevote_bridge.home import data_folder
+from gazevote_bridge.names import DEFAULT_PORT
+
+app = typer.Typer()
+
+
+@app.command()
+@with_bridge_options
+def serve(bridge: BridgeOptions, port: Port = DEFAULT_PORT) -> None:
+    """Run the bridge, for a browser that has the extension. The default source is tobii."""
+    from gazevote_bridge.browser import EXTENSION
+    from gazevote_bridge.server.running import RunningBridge
+
+    running = RunningBridge(bridge.config(data_folder(), "tobii"), port)
+    typer.echo(f"The bridge is at ws://127.0.0.1:{running.port}/ws. Ctrl-C stops it.")
+    typer.echo(f"The extension to load unpacked is in {EXTENSION}")
+    with running, suppress(KeyboardInterrupt):
+        while running.is_running:
+            time.sleep(0.2)
+        raise typer.Exit(1)
+
+
+@app.command("open")
+@with_bridge_options
+def open_site(
+    bridge: BridgeOptions,
+    url: Annotated[str, typer.Argument(help="A web address, or an HTML file.")],
+    port: Port = DEFAULT_PORT,
+) -> None:
+    """Run the bridge, and a browser with the extension on for that site. The default source is mouse."""
+    from gazevote_bridge.sitting import browse, to_url
+
+    browse(bridge.config(data_folder(), "mouse"), to_url(url), port)

@@ -1,0 +1,132 @@
+"""One tab: books each fixation to what the page showed at that moment."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from math import inf
+
+import numpy as np
+
+from gazevote.aois import NO_ELEMENT
+from gazevote_bridge.engine.adaptation import Plan
+from gazevote_bridge.engine.frame import Point
+from gazevote_bridge.engine.gaze import ScreenFixation
+from gazevote_bridge.engine.geometry import Geometry, in_viewport, to_client
+from gazevote_bridge.engine.scene import Scene
+from gazevote_bridge.engine.trial_log import Look, Shown, TrialLog, text_key
+from gazevote_bridge.protocol import MAX_ELEMENTS, Adaptation, Begin, Kind, Layout, Scroll, View
+
+SETTLE_MS = 2_000.0
+"""A fixation waits this long before it is booked, since a layout is measured after it changed."""
+_UNPLACED_MS = 120_000.0
+"""And up to this long for the viewport's place to become known."""
+_HANDOVER_MS = 1_500.0
+"""A single-page app may show the previous listing for this long."""
+
+
+class Page:
+    def __init__(self, begin: Begin, tab_at: Callable[[float, float, float], int | None]) -> None:
+        self.begin = begin
+        self.kind: Kind = "detail"
+        self.geometry = Geometry()
+        self.log = TrialLog(begin.trial, begin.t_ms, paused_ms=begin.t_ms)
+        self.learned = Plan()
+        self.adaptation: Adaptation | None = None
+        self.notice = ""
+        """Why the page is adapted less than its verdict says."""
+        self.snap_dip = 0.0
+        self._tab_at = tab_at
+        self._waiting: deque[ScreenFixation] = deque()
+
+    @property
+    def in_view(self) -> bool:
+        return self.log.paused_ms is None
+
+    def restart(self, trial: str, t_ms: float) -> None:
+        self.log = TrialLog(trial, t_ms, paused_ms=None if self.in_view else t_ms)
+        self.note_shown(t_ms)
+
+    def report(self, message: View | Layout | Scroll) -> None:
+        self.geometry.report(message)
+        if isinstance(message, Layout) and message.t_ms < self.log.start_ms + _HANDOVER_MS:
+            present = dict(self.geometry.elements())
+            self.log.shown = {key: shown for key, shown in self.log.shown.items() if key in present}
+        self.note_shown(message.t_ms)
+
+    def note_shown(self, t_ms: float) -> None:
+        """Notes what is in the viewport now, as shown since `t_ms` unless it was before."""
+        scene = self.geometry.scene(inf) if self.in_view else None
+        if not scene or len(self.log.shown) > 2 * MAX_ELEMENTS:
+            return
+        rows = np.flatnonzero(scene.visible & (scene.element != NO_ELEMENT))
+        for row, element in zip(rows.tolist(), scene.element[rows].tolist(), strict=True):
+            if element not in self.log.shown:
+                self.log.shown[element] = self._shown(scene, element, t_ms, inf)
+            if scene.is_text[row]:
+                block = scene.detail[row]
+                known = self.log.texts.get(text_key(block))
+                corner = known[1] if known else self._on_page(scene.whole[row, 0], scene.whole[row, 1], inf)
+                self.log.texts[text_key(block)] = (block, corner)
+
+    def offer(self, fixations: Iterable[ScreenFixation]) -> None:
+        self._waiting.extend(self._own(fixations))
+
+    def settle(self, now_ms: float) -> None:
+        """Books the fixations that have waited long enough, and forgets the geometry before them."""
+        while self._waiting and (waited_ms := now_ms - self._waiting[0].end_ms) > SETTLE_MS:
+            # A pause, or the next trial, may have been reported since it was offered.
+            looks = [self._book(fixation) for fixation in self._own([self._waiting[0]])]
+            if None in looks and waited_ms < _UNPLACED_MS:
+                break
+            self._waiting.popleft()
+            self.log.looks.extend(filter(None, looks))
+
+    def oldest_needed_ms(self) -> float:
+        return self._waiting[0].start_ms if self._waiting else inf
+
+    def looks(self, unfinished: Iterable[ScreenFixation], until_ms: float = inf) -> list[Look]:
+        """The trial's fixations so far. It changes nothing, so a glance at the panel can't alter a result."""
+        recent = (f for f in self._own([*self._waiting, *unfinished]) if f.start_ms < until_ms)
+        booked = (self._book(f._replace(end_ms=min(f.end_ms, until_ms))) for f in recent)
+        return [*self.log.looks, *filter(None, booked)]
+
+    def _own(self, fixations: Iterable[ScreenFixation]) -> Iterable[ScreenFixation]:
+        for fixation in fixations:
+            until_ms = self.log.in_view_until(fixation.start_ms)
+            if until_ms > fixation.start_ms:
+                yield fixation._replace(end_ms=min(fixation.end_ms, until_ms))
+
+    def _book(self, fixation: ScreenFixation) -> Look | None:
+        """None while the viewport's place at that moment is unknown."""
+        start_ms, end_ms, screen_x, screen_y = fixation
+        t_ms = fixation.middle_ms
+        scene = self.geometry.scene(t_ms)
+        if not scene or self._tab_at(screen_x, screen_y, t_ms) != self.begin.tab:
+            return Look(start_ms, end_ms)
+        view = self.geometry.views.at(t_ms)
+        if not (point := to_client(view, screen_x, screen_y)):
+            return None
+        x, y = point
+        # Just outside the viewport is the browser's own toolbar, which covers the page like any bar.
+        element = (
+            scene.element_at(x, y, self.snap_dip / view.scale) if in_viewport(view, x, y) else NO_ELEMENT
+        )
+        look = Look(start_ms, end_ms, *self._on_page(x, y, t_ms), element)
+        if element == NO_ELEMENT:
+            return look
+        look = look._replace(shown=self.log.shown.get(element) or self._shown(scene, element, start_ms, t_ms))
+        if (row := scene.text_near(x, y, element)) is None:
+            return look
+        left, top, right, _ = scene.whole[row].tolist()
+        block = scene.detail[row]
+        scale = block.width / (right - left)
+        return look._replace(text=text_key(block), text_x=(x - left) * scale, text_y=(y - top) * scale)
+
+    def _shown(self, scene: Scene, element: int, since_ms: float, t_ms: float) -> Shown:
+        edges = scene.whole[scene.element == element]
+        (left, top), (right, bottom) = edges[:, :2].min(axis=0).tolist(), edges[:, 2:].max(axis=0).tolist()
+        page_box = (*self._on_page(left, top, t_ms), right - left, bottom - top)
+        return Shown(self.geometry.name(element, t_ms), since_ms, page_box)
+
+    def _on_page(self, client_x: float, client_y: float, t_ms: float) -> Point:
+        scroll_x, scroll_y = self.geometry.page_scroll(t_ms)
+        return client_x + scroll_x, client_y + scroll_y

@@ -1,0 +1,110 @@
+"""Opens a recording, and replays it through the engine with no browser."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gazevote_bridge.engine.engine import Engine
+from gazevote_bridge.engine.profiles import Profiles
+from gazevote_bridge.engine.result import TrialResult
+from gazevote_bridge.errors import UserError
+from gazevote_bridge.protocol import Answer, Box
+from gazevote_bridge.recordings.format import (
+    APPLICATION_ID,
+    COMMAND,
+    FORMAT_VERSION,
+    REPORT,
+    SAMPLE_TYPE,
+    EarlierProfile,
+    Header,
+)
+from gazevote_bridge.samples import Samples
+
+
+class Recording:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        (header,) = db.execute("SELECT json FROM header").fetchone() or ("",)
+        self.header = Header.model_validate_json(header)
+        (last_ms,) = db.execute(
+            "SELECT max(t_ms) FROM (SELECT t_ms FROM events ORDER BY seq DESC LIMIT 50)"
+        ).fetchone()
+        self.end_ms: float = self.header.start_ms if last_ms is None else last_ms
+
+    def samples(self) -> Iterator[Samples]:
+        """The raw gaze, in fractions of the display, batch by batch."""
+        for (body,) in self._db.execute("SELECT body FROM events WHERE type = 'samples' ORDER BY seq"):
+            yield _samples(body)
+
+    def notes(self, kind: str) -> list[dict[str, Any]]:
+        """What the bridge noted live: "adaptation", "verdict", "calibration", "source" or "profile"."""
+        rows = self._db.execute("SELECT json FROM notes WHERE type = ? ORDER BY rowid", (kind,))
+        return [json.loads(text) for (text,) in rows]
+
+    def screenshots(self, trial: str) -> list[tuple[Box, bytes]]:
+        """JPEGs, each with the part of the page that it shows."""
+        rows = self._db.execute("SELECT x, y, width, height, jpeg FROM screenshots WHERE trial = ?", (trial,))
+        return [(tuple(box), jpeg) for *box, jpeg in rows]
+
+    def replay(
+        self,
+        settings: Mapping[str, object] | None = None,
+        *,
+        profiles: Profiles | None = None,
+        send: Callable[[str, Answer], None] = lambda *_: None,
+        on_event: Callable[[Engine, Samples | None], None] = lambda *_: None,
+    ) -> Iterator[TrialResult]:
+        """Yields each trial as it ends. Without changed `settings`, all comes out as it did live."""
+        profiles = profiles or Profiles()
+        profiles.choose(self.header.choices)
+        for earlier in map(EarlierProfile.model_validate, self.notes("profile")):
+            profiles.save(earlier.key, earlier.profile)
+        ended: list[TrialResult] = []
+        engine = Engine(
+            self.header.settings.model_copy(update=settings), profiles, self.header.gaze, send, ended.append
+        )
+        engine.direction = self.header.direction
+        for t_ms, kind, browser, body in self._db.execute(
+            "SELECT t_ms, type, browser, body FROM events ORDER BY seq"
+        ):
+            samples = _samples(body) if kind == "samples" else None
+            if samples:
+                engine.feed(samples)
+            elif browser:
+                engine.report(browser, REPORT.validate_json(body))
+            else:
+                engine.command(COMMAND.validate_json(body), t_ms)
+            on_event(engine, samples)
+            yield from ended
+            ended.clear()
+        engine.close(self.end_ms)
+        yield from ended
+
+
+@contextmanager
+def open_recording(path: Path) -> Iterator[Recording]:
+    try:
+        db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+    except sqlite3.Error:
+        raise UserError(f"Can't open {path}. Check its name, and that it is yours to read.") from None
+    try:
+        if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            raise UserError(f"{path} is not a gazevote recording.")
+        if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+            raise UserError(f"{path} was recorded by a newer gazevote. Upgrade this one.")
+        # One snapshot, even of a recording that is still being written.
+        db.execute("BEGIN")
+        yield Recording(db)
+    except (sqlite3.Error, ValueError) as error:
+        raise UserError(f"{path} is damaged ({str(error).splitlines()[0]}). Use a backup of it.") from None
+    finally:
+        db.close()
+
+
+def _samples(body: bytes) -> Samples:
+    return Samples(*np.frombuffer(body, SAMPLE_TYPE).reshape(-1, 3).T)

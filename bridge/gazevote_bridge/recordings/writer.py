@@ -1,0 +1,93 @@
+"""Writes a recording as it happens."""
+
+import json
+import queue
+import sqlite3
+import threading
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+import numpy as np
+
+from gazevote_bridge.engine.commands import Command
+from gazevote_bridge.engine.engine import Optics
+from gazevote_bridge.errors import UserError
+from gazevote_bridge.protocol import Box, Model, Report
+from gazevote_bridge.recordings.format import SAMPLE_TYPE, SCHEMA, Header
+from gazevote_bridge.samples import Samples
+
+_COMMIT_S = 0.4
+_BACKLOG_ROWS = 100_000
+_EVENT = "INSERT INTO events (t_ms, type, browser, body) VALUES (?, ?, ?, ?)"
+
+
+class RecordingWriter:
+    """Writes in a thread of its own, so that a slow disk never delays the gaze.
+
+    If writing fails, it stops, keeps what it has, and calls `on_failure` (from that thread) with the cause.
+    """
+
+    def __init__(self, path: Path, header: Header, on_failure: Callable[[str], None]) -> None:
+        self.path = path
+        self._on_failure = on_failure
+        self._rows: queue.SimpleQueue[tuple[str, tuple[object, ...]]] = queue.SimpleQueue()
+        self._closing = threading.Event()
+        try:
+            path.touch(mode=0o600, exist_ok=False)
+        except OSError as error:
+            raise UserError(f"Can't create {path} ({error.strerror}). Choose another name.") from None
+        try:
+            self._db = sqlite3.connect(path, check_same_thread=False)
+            self._db.executescript(f"BEGIN; {SCHEMA}")
+            self._db.execute("INSERT INTO header VALUES (?)", (header.model_dump_json(),))
+            self._db.commit()
+            # A checkpoint after each commit keeps the file itself current, not just its log.
+            self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 1;")
+        except sqlite3.Error as error:
+            self._db.close()
+            path.unlink()
+            raise UserError(f"Can't write {path} ({error}). Free some disk space.") from None
+        self._thread = threading.Thread(target=self._write, name="gazevote recording", daemon=True)
+        self._thread.start()
+
+    def samples(self, samples: Samples) -> None:
+        rows = np.column_stack([samples.t_ms, samples.x, samples.y]).astype(SAMPLE_TYPE)
+        self._rows.put((_EVENT, (float(samples.t_ms[-1]), "samples", None, rows.tobytes())))
+
+    def event(self, t_ms: float, browser: str | None, event: Report | Optics | Command) -> None:
+        self._rows.put((_EVENT, (t_ms, event.type, browser, event.model_dump_json())))
+
+    def note(
+        self, t_ms: float, kind: str, body: Model | dict[str, object], browser: str | None = None
+    ) -> None:
+        """Something that the replay doesn't act on, such as the adaptation in force or a calibration."""
+        text = body.model_dump_json() if isinstance(body, Model) else json.dumps(body)
+        self._rows.put(("INSERT INTO notes VALUES (?, ?, ?, ?)", (t_ms, kind, browser, text)))
+
+    def screenshot(self, trial: str, page_box: Box, jpeg: bytes) -> None:
+        self._rows.put(("INSERT INTO screenshots VALUES (?, ?, ?, ?, ?, ?)", (trial, *page_box, jpeg)))
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join()
+
+    def _write(self) -> None:
+        with closing(self._db) as db:
+            try:
+                last = False
+                while not last:
+                    last = self._closing.wait(_COMMIT_S)
+                    with db:
+                        for _ in range(self._rows.qsize()):
+                            db.execute(*self._rows.get())
+                    if self._rows.qsize() > _BACKLOG_ROWS:
+                        raise sqlite3.OperationalError("the disk is too slow")
+            except sqlite3.Error as error:
+                self._on_failure(
+                    f"The recording has stopped: {error}. What it holds so far is safe in {self.path.name}. "
+                    "Free some disk space, and start a new one."
+                )
+            # Folds the log into the file. On a full disk the log stays beside it, and is read with it.
+            with suppress(sqlite3.Error):
+                db.execute("PRAGMA journal_mode = DELETE")

@@ -1,0 +1,1 @@
+"""The bridge as a server on loopback."""

@@ -1,0 +1,118 @@
+"""The websocket, and the requests of the extension's pages and of the command line."""
+
+from typing import Annotated, Literal
+
+from fastapi import Body, FastAPI, Request, WebSocket
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from gazevote import SCORE_HIGHLIGHT, SCORE_KEEP, VOTE2METRICS, VOTE3STAGES, Rule
+from gazevote_bridge.calibration.routes import calibration_routes
+from gazevote_bridge.engine.commands import Command
+from gazevote_bridge.engine.profiles import Choices
+from gazevote_bridge.errors import UserError
+from gazevote_bridge.protocol import VERSION, Model, Status
+from gazevote_bridge.recordings.folder import Entry
+from gazevote_bridge.server.bridge import Bridge
+from gazevote_bridge.server.connection import Connection, first_fault
+from gazevote_bridge.server.explanation import Explanation, explain
+from gazevote_bridge.server.guard import Guard
+from gazevote_bridge.sources.quality import Quality
+
+
+class StatusRequest(Model):
+    browser: str | None = None
+    tab: int | None = None
+
+
+class Overview(Model):
+    version: int = VERSION
+    status: Status
+    device: str
+    quality: Quality
+    browsers: int
+    """How many extensions are connected."""
+    choices: Choices
+    presets: dict[str, dict[str, Rule]] = {
+        "paper": {"keep": VOTE2METRICS, "highlight": VOTE3STAGES},
+        "graded": {"keep": SCORE_KEEP, "highlight": SCORE_HIGHLIGHT},
+    }
+    participants: list[str]
+    recording: str | None
+    recording_problem: str
+    page: Explanation | None
+
+
+class RecordRequest(Model):
+    consent: Literal[True]
+    name: str | None = None
+    screenshots: bool = False
+
+
+class Named(Model):
+    name: str
+
+
+def create_app(bridge: Bridge, port: int) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.add_middleware(Guard, port=port)
+    app.include_router(calibration_routes(bridge.feed, bridge.display_size, bridge.note_calibration))
+    recorder = bridge.recorder
+
+    @app.exception_handler(UserError)
+    async def refuse(_: Request, error: UserError) -> JSONResponse:
+        return JSONResponse({"detail": str(error)}, 409)
+
+    @app.exception_handler(RequestValidationError)
+    async def reject(_: Request, error: RequestValidationError) -> JSONResponse:
+        return JSONResponse({"detail": first_fault(error.errors())}, 422)
+
+    @app.websocket("/ws")
+    async def connect(socket: WebSocket) -> None:
+        await Connection(bridge, socket).run()
+
+    @app.post("/status")
+    async def status(request: StatusRequest | None = None) -> Overview:
+        desktop = bridge.engine.desktops.get(request.browser or "") if request else None
+        page = desktop.pages.get(request.tab) if desktop and request and request.tab is not None else None
+        return Overview(
+            status=bridge.status(),
+            device=bridge.config.source.device,
+            quality=bridge.feed.quality(),
+            browsers=len(bridge.outboxes),
+            choices=bridge.profiles.choices,
+            participants=sorted({key.participant for key in bridge.profiles.stored()}),
+            recording=recorder.writer.path.stem if recorder.writer else None,
+            recording_problem=recorder.problem,
+            page=explain(bridge.engine.learner, desktop, page, bridge.clock.now_ms())
+            if desktop and page
+            else None,
+        )
+
+    @app.post("/command")
+    async def command(command: Annotated[Command, Body()]) -> None:
+        bridge.command(command)
+
+    @app.post("/recording/start")
+    async def start_recording(request: RecordRequest) -> str:
+        path = recorder.folder.new_path(request.name)
+        recorder.start(path, screenshots=request.screenshots)
+        return str(path)
+
+    @app.post("/recording/stop")
+    async def stop_recording() -> str:
+        if path := recorder.stop():
+            return str(path)
+        raise UserError(recorder.problem or "Nothing is being recorded.")
+
+    @app.post("/recording/list")
+    def list_recordings() -> list[Entry]:
+        return recorder.folder.entries()
+
+    @app.post("/recording/delete")
+    async def delete_recording(request: Named) -> None:
+        if recorder.writer and recorder.writer.path == recorder.folder.path(request.name):
+            recorder.stop()
+        recorder.folder.delete(request.name)
+
+    return app

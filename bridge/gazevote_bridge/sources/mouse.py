@@ -1,0 +1,27 @@
+"""The pointer as a stand-in for gaze."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from gazevote_bridge.clock import Clock
+from gazevote_bridge.samples import Samples
+from gazevote_bridge.sources.base import Source
+
+_RATE_HZ = 60
+
+
+class MouseSource(Source):
+    name = "mouse"
+    real_gaze = False
+    own_clock = False
+
+    def __init__(self, clock: Clock) -> None:
+        self.point: tuple[float, float] | None = None
+        """In fractions of the display, as the extension last reported it."""
+        self._clock = clock
+
+    async def samples(self) -> AsyncIterator[Samples]:
+        while True:
+            await asyncio.sleep(1 / _RATE_HZ)
+            if self.point:
+                yield Samples.from_rows([(self._clock.now_ms(), *self.point)])

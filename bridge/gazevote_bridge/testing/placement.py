@@ -1,0 +1,115 @@
+"""Where something is on the screen, by the browser's own word.
+
+It shares nothing with the product's mapping, in which a fault would otherwise cancel itself out.
+"""
+
+from contextlib import suppress
+from typing import Any
+
+from playwright.sync_api import CDPSession, Error, Locator, Page, Worker
+
+from gazevote_bridge.viewer import Line, Target
+
+_LISTEN = """() => {
+  const probe = {};
+  const note = (event) => { probe.screen = [event.screenX, event.screenY]; };
+  addEventListener("pointermove", note, { once: true, capture: true });
+  return probe;
+}"""
+_DISPLAY = "gazevote.trackedDisplay().then((display) => display.bounds)"
+_LINES = """(element) => {
+  const box = element.getBoundingClientRect(), range = new Range(), lines = [];
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    for (const word of walker.currentNode.data.matchAll(/\\S+/g)) {
+      range.setStart(walker.currentNode, word.index);
+      range.setEnd(walker.currentNode, word.index + word[0].length);
+      const rect = range.getClientRects()[0];
+      if (!rect) continue;
+      const left = (rect.left - box.left) / box.width, right = (rect.right - box.left) / box.width;
+      const y = ((rect.top + rect.bottom) / 2 - box.top) / box.height;
+      const sameLine = Math.abs(lines.at(-1)?.y - y) * box.height < rect.height / 2;
+      if (!sameLine) lines.push({ left, right, y, letters: -1 });
+      const line = lines.at(-1);
+      line.left = Math.min(line.left, left);
+      line.right = Math.max(line.right, right);
+      line.letters += word[0].length + 1;
+    }
+  }
+  return { lines, rtl: getComputedStyle(element).direction === "rtl" };
+}"""
+_FRAGMENT = """(element) => {
+  const box = element.getBoundingClientRect();
+  const area = (rect) => rect.width * rect.height;
+  const { x, y, width, height } = [...element.getClientRects()].sort((a, b) => area(b) - area(a))[0] ?? box;
+  return [(x - box.x) / box.width, (y - box.y) / box.height, width / box.width, height / box.height];
+}"""
+
+
+class Placement:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._cdp: CDPSession = page.context.new_cdp_session(page)
+        self._state: Any = None
+        self._corner = (0.0, 0.0)
+
+    def target(self, locator: Locator, worker: Worker, *, with_lines: bool = False) -> Target:
+        """The part of an element that is in the viewport, in fractions of the tracked display."""
+        box = locator.bounding_box()
+        if not box or not box["width"] or not box["height"]:
+            raise ValueError(f"{locator} is not visible, so it can't be looked at.")
+        viewport = self._cdp.send("Page.getLayoutMetrics")["cssVisualViewport"]
+        corner_x, corner_y = self._viewport_corner(viewport)
+        scale, display = viewport["zoom"] * viewport["scale"], worker.evaluate(_DISPLAY)
+
+        def on_display(x: float, y: float) -> tuple[float, float]:
+            return (
+                (corner_x + x * scale - display["left"]) / display["width"],
+                (corner_y + y * scale - display["top"]) / display["height"],
+            )
+
+        def in_box(u: float, v: float) -> tuple[float, float]:
+            return box["x"] + u * box["width"], box["y"] + v * box["height"]
+
+        # The middle of an inline element that wraps may lie outside it, so its largest part is taken.
+        u, v, u_size, v_size = locator.evaluate(_FRAGMENT)
+        (left, top), (right, bottom) = in_box(u, v), in_box(u + u_size, v + v_size)
+        left, top = on_display(max(left, 0), max(top, 0))
+        right, bottom = on_display(min(right, viewport["clientWidth"]), min(bottom, viewport["clientHeight"]))
+        if left >= right or top >= bottom:
+            raise ValueError(
+                f"{locator} is outside the viewport. Call scroll_into_view_if_needed() on it first."
+            )
+        lines = []
+        text = locator.evaluate(_LINES) if with_lines else {"lines": []}
+        for line in text["lines"]:
+            (start, y), (end, _) = (on_display(*in_box(line[side], line["y"])) for side in ("left", "right"))
+            ends = (end, start) if text["rtl"] else (start, end)
+            if 0 <= in_box(0, line["y"])[1] < viewport["clientHeight"]:
+                lines.append(Line(*ends, y, (end - start) / line["letters"]))
+        return Target((left, top, right - left, bottom - top), lines)
+
+    def _viewport_corner(self, viewport: dict[str, float]) -> tuple[float, float]:
+        """Touches the corner with the pointer, whose event tells where that is, and takes it away again."""
+        state = (
+            self._cdp.send("Browser.getWindowForTarget"),
+            viewport["clientWidth"],
+            viewport["clientHeight"],
+        )
+        if state != self._state:
+            probes, seen = [], []
+            for frame in self._page.frames:
+                with suppress(Error):
+                    probes.append(frame.evaluate_handle(_LISTEN))
+            # A page that has only just loaded may miss the first moves.
+            for _ in range(200):
+                for position in (0, -1):
+                    self._cdp.send(
+                        "Input.dispatchMouseEvent", {"type": "mouseMoved", "x": position, "y": position}
+                    )
+                    if position == 0:
+                        seen = [point for probe in probes if (point := probe.evaluate("p => p.screen"))]
+                if seen:
+                    break
+            self._state, self._corner = state, seen[0]
+        return self._corner
