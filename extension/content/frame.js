@@ -1,0 +1,160 @@
+// The extension's work in one frame, from when its site is switched on until the signal aborts.
+
+import { watchSettings } from "../shared/settings.js";
+import { Reporter } from "./measure/reporter.js";
+import { Viewport } from "./measure/viewport.js";
+import { Overlay } from "./overlay.js";
+import { Painter } from "./paint.js";
+import { passagesRead } from "./passages.js";
+import { followRules } from "./tagging/apply.js";
+import { FRAME, Tags } from "./tags.js";
+import { Trials } from "./trials.js";
+
+const NOTHING = { highlight: {}, fade: {} };
+
+/** Resolves once the page's scroll events and observers have had their turn. Hidden tabs get no frames. */
+const nextFrame = () =>
+  new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, 200);
+  });
+
+export class Frame {
+  #online = false;
+  #wantsPointer = false;
+  /** @type {{apply(): void, stop(): void} | undefined} */
+  #rules;
+  #post;
+  #tags;
+  #painter;
+  #reporter;
+  #overlay;
+  #viewport;
+  #trials;
+
+  /**
+   * @param {string} site
+   * @param {(message: object) => void} post
+   * @param {AbortSignal} signal
+   */
+  constructor(site, post, signal) {
+    this.site = site;
+    this.#post = post;
+    /** @param {object} message */
+    const send = (message) => this.#online && post(message);
+    this.#tags = new Tags(
+      {
+        applyRules: () => this.#rules?.apply(),
+        retagged: () => this.#painter.paint(),
+        mutated: () => this.#reporter.changed(),
+        rootFound: (root) => this.#reporter.listenTo(root),
+      },
+      signal,
+    );
+    this.#painter = new Painter(this.#tags.all);
+    this.#reporter = new Reporter(this.#tags, send, () => this.#overlay.redraw(), signal);
+    this.#overlay = new Overlay(this.#reporter);
+    if (!FRAME) {
+      this.#viewport = new Viewport(send, signal);
+      this.#trials = new Trials(() => this.#beginTrial(), signal);
+    }
+    this.#tags.start();
+    this.#followPointer(signal);
+    document.addEventListener("DOMContentLoaded", () => this.#painter.tell(), { signal });
+
+    /** Resolves once the page can be painted as the person wants it. */
+    this.ready = Promise.all([
+      followRules(site).then((rules) => {
+        this.#rules = rules;
+        if (signal.aborted) rules.stop();
+      }),
+      watchSettings((settings) => {
+        const { showGaze, showOutlines, showReading } = settings;
+        this.#painter.style(settings);
+        this.#overlay.show({ showGaze: showGaze && !FRAME, showOutlines, showReading });
+      }, signal),
+    ]);
+    signal.addEventListener("abort", () => {
+      this.receive({ type: "offline" });
+      this.#overlay.show({ showGaze: false, showOutlines: false, showReading: false });
+      this.#rules?.stop();
+    });
+  }
+
+  /** The person can see the page now. */
+  async shown() {
+    await nextFrame();
+    await nextFrame();
+    this.#painter.ease();
+  }
+
+  /** @param {any} message From the bridge, by way of the worker. */
+  receive(message) {
+    switch (message.type) {
+      case "gaze":
+        return this.#overlay.moveGaze({ x: message.client_x, y: message.client_y });
+      case "adaptation":
+        return this.#painter.adapt(message);
+      case "reading":
+        this.#overlay.stretches = message.stretches;
+        return this.#overlay.redraw();
+      case "status":
+        return this.#overlay.show({ recording: message.recording && !FRAME });
+      case "moved":
+        return void this.#viewport?.check();
+      case "welcome":
+        this.#online = true;
+        this.#wantsPointer = message.wants_pointer;
+        if (this.#trials) this.#post(this.#trials.current);
+        if (this.#viewport) Object.assign(this.#viewport, { wayland: message.wayland }).resend();
+        return this.#reporter.resend();
+      case "offline":
+        this.#online = false;
+        this.#painter.adapt(NOTHING);
+        this.#overlay.stretches = [];
+        return this.#overlay.show({ recording: false });
+    }
+  }
+
+  /**
+   * Answers the extension's pages and its worker. Undefined leaves the answer to another frame.
+   * @param {any} request
+   * @returns {Promise<unknown> | undefined}
+   */
+  answer(request) {
+    switch (request.type) {
+      case "tagging":
+        return import("./tagging/commands.js").then(({ handle }) => handle(request, this.site));
+      case "passages":
+        return Promise.resolve(passagesRead(this.#reporter.measurement, this.#overlay.stretches));
+      case "finish-trial":
+        return this.#trials && Promise.resolve(this.#trials.next());
+      case "flush":
+        return nextFrame().then(async () => {
+          await this.#viewport?.check();
+          return this.#reporter.flush() && this.#online;
+        });
+      case "settled":
+        return Promise.resolve(true);
+    }
+  }
+
+  #beginTrial() {
+    this.#overlay.stretches = [];
+    this.#overlay.redraw();
+    if (this.#online && this.#trials) this.#post(this.#trials.current);
+  }
+
+  /** @param {AbortSignal} signal */
+  #followPointer(signal) {
+    /** @param {PointerEvent} event */
+    const report = (event) => {
+      const left = event.type === "pointerout";
+      if (!this.#online || !this.#wantsPointer || !event.isTrusted || (left && event.relatedTarget)) return;
+      this.#post({ type: "pointer", screen: left ? null : [event.screenX, event.screenY] });
+    };
+    for (const type of /** @type {const} */ (["pointermove", "pointerover", "pointerout"])) {
+      addEventListener(type, report, { signal, capture: true, passive: true });
+    }
+  }
+}

@@ -1,0 +1,10 @@
+// A content script can't be a module, so this one loads the modules.
+{
+  // Holds back the first paint until the adaptation is known. It ends by itself, whatever happens.
+  const unpainted = document.readyState === "loading" && !performance.getEntriesByType("paint").length;
+  const veil = unpainted ? document.documentElement?.animate({ opacity: [0, 0] }, 600) : undefined;
+  import(chrome.runtime.getURL("content/main.js")).then(
+    (main) => main.start(veil),
+    () => veil?.cancel(),
+  );
+}

@@ -1,0 +1,84 @@
+// One measurement of the whole frame, as the protocol's layout.
+
+import { prune } from "./prune.js";
+import { round, toBox } from "./rect.js";
+import { describeLines, measureText } from "./text.js";
+import { Walk } from "./walk.js";
+
+/**
+ * @typedef {object} Measurement
+ * @property {import("./layers.js").Layer[]} layers
+ * @property {import("./prune.js").KeptBox[]} boxes
+ * @property {import("./text.js").Block[]} blocks
+ * @property {{elements: unknown[], frames: unknown[], [more: string]: unknown}} layout
+ */
+
+const MAX_FRAMES = 64;
+
+/**
+ * Yields the layers measured so far, which the caller must measure again after any pause.
+ * @param {import("../tags.js").Tags} tags
+ * @param {WeakMap<object, number>} frameTokens By the window of each child frame that has AOIs.
+ * @returns {Generator<import("./layers.js").Layer[], Measurement>}
+ */
+export function* scan(tags, frameTokens) {
+  const walk = new Walk(tags);
+  /**
+   * @template T
+   * @param {Generator<void, T>} job
+   */
+  function* steps(job) {
+    let step = job.next();
+    for (; !step.done; step = job.next()) yield walk.layers;
+    return step.value;
+  }
+  /** @param {Element} element */
+  const tokenOf = (element) =>
+    element instanceof HTMLIFrameElement && element.contentWindow
+      ? frameTokens.get(element.contentWindow)
+      : undefined;
+
+  yield* steps(walk.run());
+  const boxes = yield* steps(
+    prune(walk.boxes(), (element) => tags.all.has(element) || Boolean(tokenOf(element))),
+  );
+  const blocks = yield* steps(measureText(walk.texts));
+
+  /** @type {Map<import("../tags.js").Tag | null, number>} Hidden elements are left out. */
+  const index = new Map();
+  for (const { owner } of [...boxes, ...blocks]) if (owner && !index.has(owner)) index.set(owner, index.size);
+  const used = new Set([walk.layers[0]]);
+  for (const box of [...boxes, ...blocks]) {
+    for (let layer = box.layer; layer.parent && !used.has(layer); layer = layer.parent) used.add(layer);
+  }
+  const layers = walk.layers.filter((layer) => used.has(layer));
+  const layout = {
+    elements: [...index.keys()].map((tag) => [tag?.id, tag?.aoi]),
+    layers: layers.map(({ id, parent, clip }) => [id, parent?.id, clip && toBox(clip)]),
+    boxes: boxes.map(({ owner, layer, rect }) => [index.get(owner) ?? -1, layer.id, ...toBox(rect)]),
+    shapes: Object.fromEntries(boxes.filter((box) => box.shape).map((box) => [box.order, box.shape])),
+    frames: boxes
+      .filter((box) => tokenOf(box.element))
+      .slice(0, MAX_FRAMES)
+      .map((box) => [box.order, tokenOf(box.element), ...viewportIn(box)]),
+    texts: blocks.map((block) => ({
+      element: index.get(block.owner),
+      layer: block.layer.id,
+      box: toBox(block.rect),
+      lines: describeLines(block),
+    })),
+  };
+  return { layers, boxes, blocks, layout };
+}
+
+/**
+ * Where an iframe's viewport starts, from the corner of its clipped box, and its scale.
+ * @param {import("./walk.js").Box} box
+ */
+function viewportIn({ element, style, rect, whole }) {
+  const { offsetWidth, clientLeft, clientTop } = /** @type {HTMLElement} */ (element);
+  const scale = Math.min(Math.max((whole.right - whole.left) / offsetWidth || 1, 1e-3), 1e3);
+  const x = whole.left - rect.left + (clientLeft + Number.parseFloat(style.paddingLeft)) * scale;
+  const y = whole.top - rect.top + (clientTop + Number.parseFloat(style.paddingTop)) * scale;
+  return [round(x) || 0, round(y) || 0, scale];
+}

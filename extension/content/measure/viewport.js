@@ -1,0 +1,124 @@
+// Where the viewport is on the screen. No API tells, but a real pointer event gives it away.
+
+/**
+ * @typedef {[x: number, y: number]} Pair
+ * @typedef {{inset: Pair, chrome: Pair}} Measured The viewport's corner in its window, and how much of the
+ *   window was not viewport. When that changes, a bar or a panel has come or gone, and the inset is stale.
+ */
+
+const MAX_BORDER_DIP = 10;
+/** Tabs, address bar and bookmarks. Any more may be DevTools, docked at the bottom. */
+const MAX_TOOLBARS_DIP = 130;
+const TOLERANCE_DIP = 3;
+const POLL_MS = 250;
+
+/**
+ * The measured inset while it holds, else the one that a plain window must have, else null.
+ * @param {Pair} chrome
+ * @param {Measured | undefined} measured
+ * @returns {Pair | null}
+ */
+export function insetFor(chrome, measured) {
+  if (measured && chrome.every((dip, axis) => Math.abs(dip - measured.chrome[axis]) <= TOLERANCE_DIP))
+    return measured.inset;
+  const border = chrome[0] / 2;
+  const top = chrome[1] - border;
+  const plain =
+    border > -TOLERANCE_DIP && border <= MAX_BORDER_DIP && top > -TOLERANCE_DIP && top <= MAX_TOOLBARS_DIP;
+  return plain ? [border, top] : null;
+}
+
+export class Viewport {
+  wayland = false;
+  /** @type {Measured | undefined} */
+  #measured;
+  #zoom = 1;
+  /** @type {Promise<void> | undefined} While the zoom is being asked for. */
+  #asking;
+  #size = "";
+  #sent = "";
+  #send;
+
+  /**
+   * @param {(message: object) => void} send
+   * @param {AbortSignal} signal
+   */
+  constructor(send, signal) {
+    this.#send = send;
+    const options = { signal, capture: true, passive: true };
+    const check = () => this.check();
+    for (const type of ["resize", "scroll"]) visualViewport?.addEventListener(type, check, options);
+    document.addEventListener("visibilitychange", check, options);
+    addEventListener("pointermove", (event) => this.#measure(event), options);
+    addEventListener("pointerover", (event) => this.#measure(event), options);
+    // No event tells a page that its window has moved, and the worker's may come before screenX changes.
+    const poll = setInterval(check, POLL_MS);
+    signal.addEventListener("abort", () => clearInterval(poll));
+  }
+
+  resend() {
+    this.#sent = "";
+    return this.check();
+  }
+
+  async check() {
+    const t_ms = Date.now();
+    while (this.#asking || this.#size !== sizes()) {
+      this.#asking ??= this.#askWorker();
+      await this.#asking;
+    }
+    const { offsetLeft, offsetTop, width, height, scale } = /** @type {VisualViewport} */ (visualViewport);
+    const fillsScreen = outerWidth >= screen.width && outerHeight >= screen.height;
+    const needs_full_screen = this.wayland && !screenX && !screenY && !fillsScreen;
+    const view = {
+      visible: !document.hidden,
+      window: [screenX, screenY],
+      inset: needs_full_screen ? null : insetFor(this.#chrome(), this.#measured),
+      scale: this.#zoom * scale,
+      viewport: [offsetLeft, offsetTop, width || 1, height || 1],
+      needs_full_screen,
+    };
+    if (JSON.stringify(view) === this.#sent) return;
+    this.#sent = JSON.stringify(view);
+    this.#send({ type: "view", t_ms, ...view });
+  }
+
+  async #askWorker() {
+    this.#size = sizes();
+    const answer = await chrome.runtime.sendMessage({ type: "window" }).catch(() => undefined);
+    this.#zoom = answer?.zoom ?? this.#zoom;
+    this.#measured = answer?.measured ?? this.#measured;
+    this.#asking = undefined;
+  }
+
+  /** @returns {Pair} */
+  #chrome() {
+    return [outerWidth - innerWidth * this.#zoom, outerHeight - innerHeight * this.#zoom];
+  }
+
+  /** @param {PointerEvent} event */
+  #measure(event) {
+    if (!event.isTrusted || document.pointerLockElement || this.#asking || this.#size !== sizes()) return;
+    const { offsetLeft, offsetTop, scale } = /** @type {VisualViewport} */ (visualViewport);
+    /** @type {Pair} */
+    const inset = [
+      event.screenX - (event.clientX - offsetLeft) * this.#zoom * scale - screenX,
+      event.screenY - (event.clientY - offsetTop) * this.#zoom * scale - screenY,
+    ];
+    const chromeNow = this.#chrome();
+    // The viewport lies inside its window. An event from before the window moved says otherwise.
+    if (inset.some((dip, axis) => dip < -TOLERANCE_DIP || dip > chromeNow[axis] + TOLERANCE_DIP)) return;
+    const known = insetFor(chromeNow, this.#measured);
+    if (
+      known &&
+      known === this.#measured?.inset &&
+      inset.every((dip, axis) => Math.abs(dip - known[axis]) < 1)
+    )
+      return;
+    this.#measured = { inset, chrome: chromeNow };
+    chrome.runtime.sendMessage({ type: "window", measured: this.#measured }).catch(() => {});
+    this.check();
+  }
+}
+
+const sizes = () => `${innerWidth} ${innerHeight} ${outerWidth} ${outerHeight} ${devicePixelRatio}`;

@@ -1,0 +1,125 @@
+// Draws the gaze point, the AOI outlines, what was read, and the recording sign.
+// It is one canvas in a closed shadow root, so nothing that the page can observe follows the eye.
+
+import { createLayer } from "./layer.js";
+import { EVERYWHERE, intersection, isEmpty } from "./measure/rect.js";
+import { markedParts } from "./passages.js";
+
+/** @typedef {import("./measure/rect.js").Rect} Rect */
+
+const READ = "#0072b24d";
+const SKIMMED = "#e69f0059";
+const OUTLINE = "#7b3fe4";
+const GAZE_FADES_MS = 400;
+
+export class Overlay {
+  /** @type {import("./passages.js").Stretch[]} */
+  stretches = [];
+  #show = { showGaze: false, showOutlines: false, showReading: false, recording: false };
+  /** @type {{x: number, y: number} | undefined} */
+  #gaze;
+  #gazeTimer = 0;
+  /** @type {{canvas: HTMLCanvasElement, remove(): void} | undefined} */
+  #layer;
+  #requested = false;
+  #reporter;
+
+  /** @param {{measurement: import("./measure/scan.js").Measurement | undefined}} reporter */
+  constructor(reporter) {
+    this.#reporter = reporter;
+  }
+
+  /** @param {{showGaze?: boolean, showOutlines?: boolean, showReading?: boolean, recording?: boolean}} what */
+  show(what) {
+    Object.assign(this.#show, what);
+    const wanted = Object.values(this.#show).some(Boolean);
+    if (wanted && !this.#layer) {
+      const { root, remove } = createLayer("canvas { display: block; width: 100%; height: 100% }");
+      this.#layer = { canvas: root.appendChild(document.createElement("canvas")), remove };
+    } else if (!wanted) {
+      this.#layer?.remove();
+      this.#layer = undefined;
+    }
+    this.redraw();
+  }
+
+  /** @param {{x: number, y: number} | undefined} point */
+  moveGaze(point) {
+    this.#gaze = point;
+    clearTimeout(this.#gazeTimer);
+    if (point) this.#gazeTimer = setTimeout(() => this.moveGaze(undefined), GAZE_FADES_MS);
+    this.redraw();
+  }
+
+  redraw() {
+    if (!this.#layer || this.#requested) return;
+    this.#requested = true;
+    requestAnimationFrame(() => {
+      this.#requested = false;
+      if (this.#layer) this.#draw(this.#layer.canvas);
+    });
+  }
+
+  /** @param {HTMLCanvasElement} canvas */
+  #draw(canvas) {
+    const { clientWidth, clientHeight } = canvas;
+    const [width, height] = [clientWidth, clientHeight].map((px) => Math.round(px * devicePixelRatio));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    pen.reset();
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.font = "600 12px system-ui, sans-serif";
+    const { measurement } = this.#reporter;
+    const viewport = { left: 0, top: 0, right: clientWidth, bottom: clientHeight };
+
+    for (const { block, rect, read } of this.#show.showReading
+      ? markedParts(measurement, this.stretches)
+      : []) {
+      pen.fillStyle = read ? READ : SKIMMED;
+      const seen = onScreen(block.layer, rect, viewport);
+      if (seen) pen.fillRect(...seen);
+    }
+    for (const { owner, element, layer, rect } of (this.#show.showOutlines && measurement?.boxes) || []) {
+      const seen = owner && element.hasAttribute("data-aoi") && onScreen(layer, rect, viewport);
+      if (!seen) continue;
+      pen.strokeStyle = OUTLINE;
+      pen.strokeRect(...seen);
+      label(pen, owner.aoi, seen[0], seen[1], OUTLINE);
+    }
+    if (this.#show.recording) label(pen, "● Recording gaze", clientWidth - 126, clientHeight - 28, "#c5221f");
+    if (this.#show.showGaze && this.#gaze) {
+      pen.arc(this.#gaze.x, this.#gaze.y, 14, 0, 2 * Math.PI);
+      Object.assign(pen, { fillStyle: "#1f5fd059", strokeStyle: "#1f5fd0", lineWidth: 2 });
+      pen.fill();
+      pen.stroke();
+    }
+  }
+}
+
+/**
+ * @param {import("./measure/layers.js").Layer} layer
+ * @param {Rect} rect
+ * @param {Rect} viewport
+ * @returns {[number, number, number, number] | undefined}
+ */
+function onScreen(layer, rect, viewport) {
+  let seen = intersection(layer.toClient(rect), viewport);
+  for (let inner = layer; inner.parent; inner = inner.parent) {
+    seen = intersection(seen, inner.parent.toClient(inner.clip ?? EVERYWHERE));
+  }
+  return isEmpty(seen) ? undefined : [seen.left, seen.top, seen.right - seen.left, seen.bottom - seen.top];
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {string} text
+ * @param {number} x
+ * @param {number} y
+ * @param {string} colour
+ */
+function label(pen, text, x, y, colour) {
+  pen.fillStyle = colour;
+  pen.fillRect(x, y, pen.measureText(text).width + 10, 18);
+  pen.fillStyle = "white";
+  pen.fillText(text, x + 5, y + 13);
+}

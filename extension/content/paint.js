@@ -1,0 +1,128 @@
+// Sets the attributes that adapt.css hangs on, and tells the page what is in force.
+
+import { parentOf } from "./roots.js";
+
+export const STATE = "data-aoi-state";
+const FADE = "data-aoi-fade";
+
+export class Painter {
+  /** @type {Map<string, "highlighted" | "faded">} By AOI name, so that new elements are painted at once. */
+  #states = new Map();
+  /** @type {Record<string, Map<Element, string>>} */
+  #written = { [STATE]: new Map(), [FADE]: new Map() };
+  #told = "";
+  #sheet = new CSSStyleSheet();
+  #eases = false;
+  #look = "";
+  #tags;
+
+  /** @param {Map<Element, import("./tags.js").Tag>} tags */
+  constructor(tags) {
+    this.#tags = tags;
+  }
+
+  /** @param {{highlight: object, fade: object}} adaptation */
+  adapt({ highlight, fade }) {
+    this.#states.clear();
+    for (const aoi of Object.keys(fade)) this.#states.set(aoi, "faded");
+    for (const aoi of Object.keys(highlight)) this.#states.set(aoi, "highlighted");
+    this.paint();
+  }
+
+  /** @param {import("../shared/settings.js").Settings} settings */
+  style({ colour, strength }) {
+    this.#look = `--gazevote-colour: ${CSS.supports("color", colour) ? colour : "red"};
+      --gazevote-opacity: ${0.9 - 0.8 * strength}; --gazevote-thickness: ${Math.round(1 + 6 * strength)}px`;
+    this.#writeSheet();
+  }
+
+  /** From now on the person has seen the page, so changes ease in. */
+  ease() {
+    this.#eases = true;
+    this.#writeSheet();
+  }
+
+  paint() {
+    /** @type {Map<Element, string>} */
+    const states = new Map();
+    for (const [element, { aoi }] of this.#states.size ? this.#tags : []) {
+      const state = this.#states.get(aoi);
+      if (state) states.set(element, state);
+    }
+    this.#write(STATE, states);
+    this.#write(FADE, nesting(this.#tags, states));
+    const others = document.adoptedStyleSheets.filter((sheet) => sheet !== this.#sheet);
+    if (others.length < document.adoptedStyleSheets.length !== states.size > 0) {
+      document.adoptedStyleSheets = states.size ? [...others, this.#sheet] : others;
+    }
+    this.tell();
+  }
+
+  /** Only the names that this frame has: a third party's frame must not learn the others. */
+  tell() {
+    if (document.readyState === "loading") return;
+    const present = new Set(this.#written[STATE].keys().map((element) => this.#tags.get(element)?.aoi));
+    /** @param {string} state */
+    const named = (state) =>
+      [...this.#states.keys()].filter((aoi) => present.has(aoi) && this.#states.get(aoi) === state);
+    const detail = { highlight: named("highlighted"), fade: named("faded") };
+    const told = present.size ? JSON.stringify(detail) : "";
+    if (told === this.#told) return;
+    this.#told = told;
+    document.dispatchEvent(new CustomEvent("gazevote:verdict", { detail }));
+  }
+
+  /**
+   * @param {string} attribute
+   * @param {Map<Element, string>} values
+   */
+  #write(attribute, values) {
+    // A clone of a painted element brings the attribute with it.
+    for (const element of [...this.#written[attribute].keys(), ...this.#tags.keys()]) {
+      if (!values.has(element)) element.removeAttribute(attribute);
+    }
+    for (const [element, value] of values) {
+      if (element.getAttribute(attribute) !== value) element.setAttribute(attribute, value);
+    }
+    this.#written[attribute] = values;
+  }
+
+  #writeSheet() {
+    const ease = "@media (prefers-reduced-motion: no-preference) { :root { --gazevote-ease: 0.3s } }";
+    this.#sheet.replaceSync(`:root { ${this.#look} } ${this.#eases ? ease : ""}`);
+  }
+}
+
+/**
+ * Opacity multiplies down the tree and can't be undone, so nested AOIs need marks of their own.
+ * @param {Map<Element, unknown>} tags
+ * @param {Map<Element, string>} states
+ */
+function nesting(tags, states) {
+  /** @type {Map<Element, string>} */
+  const marks = new Map();
+  if (!states.values().some((state) => state === "faded")) return marks;
+  /**
+   * The ancestors up to the nearest AOI, if that one is faded.
+   * @param {Element} element
+   */
+  function pathToFaded(element) {
+    const path = [];
+    for (let parent = parentOf(element); parent; parent = parentOf(parent)) {
+      path.push(parent);
+      if (tags.has(parent)) return states.get(parent) === "faded" ? path : [];
+    }
+    return [];
+  }
+  for (const element of tags.keys()) {
+    let path = states.get(element) === "faded" ? [] : pathToFaded(element);
+    for (; path.length && !marks.has(path[0]); path = pathToFaded(path[path.length - 1])) {
+      for (const ancestor of path) marks.set(ancestor, "around");
+    }
+  }
+  for (const [element, state] of states) {
+    const [parent] = state === "faded" && !marks.has(element) ? pathToFaded(element) : [];
+    if (parent && marks.get(parent) !== "around") marks.set(element, "inherited");
+  }
+  return marks;
+}

@@ -1,0 +1,62 @@
+// Tells one listing from the next, in the top frame.
+
+// A double click on a site's button is one decision, and a page can't flood the bridge with trials.
+const MIN_TRIAL_MS = 250;
+
+/**
+ * Whether a single-page app has moved to another listing. Anchors and rewritten queries have not.
+ * @param {URL} from
+ * @param {URL} to
+ * @param {boolean} replaced Whether the history entry was replaced, rather than a new one visited.
+ */
+export function isAnotherListing(from, to, replaced) {
+  /** @param {URL} url */
+  const route = (url) => url.pathname + (/^#[/!]/.test(url.hash) ? url.hash : "");
+  return route(from) !== route(to) || (!replaced && from.search !== to.search);
+}
+
+export class Trials {
+  current = begin();
+  #url = new URL(location.href);
+  #onBegin;
+
+  /**
+   * @param {() => void} onBegin
+   * @param {AbortSignal} signal
+   */
+  constructor(onBegin, signal) {
+    this.#onBegin = onBegin;
+    document.addEventListener("gazevote:decision", () => this.#nextUnlessJustBegun(), {
+      signal,
+      capture: true,
+    });
+    navigation.addEventListener(
+      "currententrychange",
+      ({ navigationType }) => {
+        const from = this.#url;
+        this.#url = new URL(location.href);
+        if (isAnotherListing(from, this.#url, navigationType === "replace")) this.#nextUnlessJustBegun();
+      },
+      { signal },
+    );
+  }
+
+  next() {
+    this.current = begin();
+    this.#onBegin();
+  }
+
+  #lastByPage = Number.NEGATIVE_INFINITY;
+
+  #nextUnlessJustBegun() {
+    if (performance.now() - this.#lastByPage < MIN_TRIAL_MS) return;
+    this.#lastByPage = performance.now();
+    this.next();
+  }
+}
+
+function begin() {
+  // randomUUID is missing on plain http.
+  const trial = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+  return { type: "begin", t_ms: Date.now(), trial, url: location.href.slice(0, 2000) };
+}

@@ -1,0 +1,140 @@
+// The side panel: it explains the verdict, and gives the person control of it.
+
+import { openCalibration } from "../calibration/open.js";
+import { post } from "../shared/bridge.js";
+import { byId, mountStatus, say } from "../shared/status.js";
+import { mountAreas } from "./areas.js";
+import { confirmed } from "./confirm.js";
+import { mountPreferences } from "./preferences.js";
+import { mountRecordings } from "./recordings.js";
+import { showVotes } from "./votes.js";
+
+/** @typedef {import("../shared/status.js").Overview} Overview */
+
+const RULES = /** @type {const} */ (["keep", "highlight"]);
+
+/** @type {import("../shared/status.js").State} */
+let state = { tabId: 0, windowId: 0, site: null, on: false, overview: undefined };
+const areas = mountAreas(byId("areas"));
+const showRecording = mountRecordings(ask);
+const refresh = mountStatus(byId("status"), show);
+mountPreferences();
+
+/**
+ * @param {string} path
+ * @param {object} [body]
+ */
+async function ask(path, body) {
+  say(
+    byId("problem"),
+    await post(path, body).then(
+      () => "",
+      (error) => error.message,
+    ),
+  );
+  await refresh();
+}
+
+/** @param {object} changes */
+const choose = (changes) => ask("/command", { type: "choose", ...changes });
+
+/** @param {object} command */
+const aboutPage = (command) =>
+  ask("/command", { site: state.site, kind: state.overview?.page?.kind, ...command });
+
+/** @param {typeof state} next */
+function show(next) {
+  const { tabId, site, on, overview } = next;
+  if (site && on && (tabId !== state.tabId || site !== state.site || !state.on)) areas.show(tabId, site);
+  state = next;
+  byId("tagging").hidden = !on;
+  byId("verdict").hidden = !on || !overview?.page?.rows.length;
+  byId("forget-site").disabled = !site;
+  for (const section of document.querySelectorAll(".needs-bridge"))
+    section.toggleAttribute("hidden", !overview);
+  say(byId("quality"), overview ? describeQuality(overview.quality) : "");
+  if (!overview) return;
+  const graded = "cutoff" in overview.choices.keep;
+  showVotes(overview.page?.rows ?? [], graded, (aoi, pin) => aboutPage({ type: "pin", aoi, pin }));
+  showChoices(overview, graded);
+  showRecording(overview.recording);
+}
+
+/**
+ * @param {Overview} overview
+ * @param {boolean} graded
+ */
+function showChoices({ choices, presets, participants }, graded) {
+  const rules = JSON.stringify({ keep: choices.keep, highlight: choices.highlight });
+  /** @type {Record<string, unknown>} */
+  const values = {
+    participant: choices.participant,
+    preset: Object.keys(presets).find((name) => JSON.stringify(presets[name]) === rules) ?? "custom",
+  };
+  for (const rule of RULES) {
+    for (const [part, value] of Object.entries(choices[rule])) values[`${rule}-${part}`] = value;
+  }
+  for (const [id, value] of Object.entries(values)) {
+    if (byId(id) && byId(id) !== document.activeElement) byId(id).value = value;
+  }
+  byId("vote-rules").hidden = graded;
+  byId("live").checked = choices.live;
+  if (byId("participants").children.length !== participants.length) {
+    byId("participants").replaceChildren(...participants.map((name) => new Option(name, name)));
+  }
+}
+
+/** @param {Overview["quality"]} quality */
+function describeQuality({ rate_hz, lost_share, precision_deg, distance_mm }) {
+  if (!rate_hz) return "No gaze in the last seconds.";
+  const parts = [`${Math.round(rate_hz)} Hz`, `${Math.round((lost_share ?? 0) * 100)}% lost`];
+  if (precision_deg !== null) parts.push(`noise ${precision_deg.toFixed(2)}°`);
+  if (distance_mm) parts.push(`${Math.round(distance_mm / 10)} cm away`);
+  return parts.join(" · ");
+}
+
+async function copyPassages() {
+  const { tabId } = state;
+  const frames = (await chrome.webNavigation.getAllFrames({ tabId })) ?? [];
+  const asked = frames.map(({ frameId }) =>
+    chrome.tabs.sendMessage(tabId, { type: "passages" }, { frameId }).catch(() => []),
+  );
+  const passages = (await Promise.all(asked)).flat().filter(Boolean);
+  if (passages.length) await navigator.clipboard.writeText(passages.join("\n\n"));
+  const count = `${passages.length} passage${passages.length === 1 ? "" : "s"}`;
+  say(byId("copied"), passages.length ? `Copied ${count}.` : "Nothing on this page has been read yet.");
+}
+
+/**
+ * @param {string | null} site
+ * @param {string} question
+ */
+async function forget(site, question) {
+  if (await confirmed(`${question} Recordings and tagged areas stay.`))
+    await ask("/command", { type: "forget", site });
+}
+
+const onClick = {
+  "finish-trial": () => chrome.tabs.sendMessage(state.tabId, { type: "finish-trial" }),
+  "learn-again": () => aboutPage({ type: "learn_again" }),
+  "copy-read": copyPassages,
+  calibrate: () => openCalibration(),
+  "check-drift": () => openCalibration("?check=drift"),
+  "forget-site": () => forget(state.site, `Delete what was learned of you on ${state.site}?`),
+  "forget-all": () => forget(null, "Delete what was learned of every participant on every site?"),
+};
+for (const [id, act] of Object.entries(onClick)) byId(id).addEventListener("click", act);
+
+byId("preset").addEventListener("change", () => choose(state.overview?.presets[byId("preset").value] ?? {}));
+byId("live").addEventListener("change", () => choose({ live: byId("live").checked }));
+byId("participant").addEventListener("change", () =>
+  choose({ participant: byId("participant").value.trim() }),
+);
+byId("vote-rules").addEventListener("change", (/** @type {any} */ event) => {
+  if (!event.target.reportValidity()) return;
+  const [keep, highlight] = RULES.map((rule) => ({
+    votes: byId(`${rule}-votes`).valueAsNumber,
+    stages: byId(`${rule}-stages`).valueAsNumber,
+  }));
+  choose({ keep, highlight });
+});

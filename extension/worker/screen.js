@@ -1,0 +1,53 @@
+// Which tab is in view where on the screen.
+
+import { trackedDisplay } from "../shared/display.js";
+
+/** @type {Promise<number[]>} Window ids, last focused first. Chrome doesn't tell their stacking order. */
+let focusOrder = chrome.storage.session
+  .get({ focusOrder: [] })
+  .then((stored) => /** @type {any} */ (stored.focusOrder));
+
+/** @param {{left?: number, top?: number, width?: number, height?: number}} bounds */
+const boxOf = ({ left = 0, top = 0, width = 0, height = 0 }) => [left, top, width, height];
+
+export async function measureScreen() {
+  const t_ms = Date.now();
+  const [display, windows, tabs, order] = await Promise.all([
+    trackedDisplay(),
+    chrome.windows.getAll({ windowTypes: ["normal", "popup", "app", "devtools"] }),
+    chrome.tabs.query({ active: true }),
+    focusOrder,
+  ]);
+  /** @param {chrome.windows.Window} window */
+  const depth = (window) => order.indexOf(window.id ?? 0) + 1 || (window.focused ? 0 : order.length + 1);
+  return {
+    type: "screen",
+    t_ms,
+    display: boxOf(display.bounds),
+    windows: windows
+      .filter((window) => window.state !== "minimized")
+      .sort((a, b) => Number(b.alwaysOnTop) - Number(a.alwaysOnTop) || depth(a) - depth(b))
+      .map((window) => ({
+        box: boxOf(window),
+        tab: tabs.find((tab) => tab.windowId === window.id)?.id ?? null,
+      })),
+  };
+}
+
+/** @param {() => void} changed */
+export function followScreen(changed) {
+  /** @param {number} id */
+  function raise(id) {
+    if (id === chrome.windows.WINDOW_ID_NONE) return;
+    focusOrder = focusOrder.then((order) => [id, ...order.filter((other) => other !== id)].slice(0, 100));
+    focusOrder.then((order) => chrome.storage.session.set({ focusOrder: order }));
+    changed();
+  }
+  chrome.windows.onFocusChanged.addListener(raise);
+  chrome.windows.onCreated.addListener((window) => raise(window.id ?? chrome.windows.WINDOW_ID_NONE));
+  const { windows, tabs, system } = chrome;
+  for (const event of [windows.onBoundsChanged, windows.onRemoved, tabs.onActivated, tabs.onReplaced]) {
+    event.addListener(() => changed());
+  }
+  system.display.onDisplayChanged.addListener(() => changed());
+}
