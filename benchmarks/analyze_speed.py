@@ -123,6 +123,9 @@ def measure(folder: Path) -> Iterator[Row]:
 
     large, peer = timed(folder, samples(3_000_000, 50), *aois, *SCALE)
     yield against_pandas("3 million samples", large, peer, most=4)
+    script = [sys.executable, "-c", "import pandas, sys; pandas.read_csv(sys.argv[1])", folder / "gaze.csv"]
+    started_too = best_seconds(lambda: subprocess.run(script, check=True))
+    yield against_pandas("the same, with pandas' start-up too", large, started_too, most=4)
     small, _ = timed(folder, samples(300_000, 5), *aois, *SCALE)
     ratio = large / small
     yield Row(

@@ -38,10 +38,11 @@ class Quality(NamedTuple):
     @classmethod
     def of(cls, t_ms: Floats, x: Floats) -> Self:
         steps = np.diff(t_ms)
+        some = np.sort(steps[steps > 0][:1000])
         # A mean, since whole milliseconds make 60 Hz a mix of 16 and 17. Gaps stay out of it.
-        steps = steps[steps <= 2 * np.median(steps[steps > 0])] if (steps > 0).any() else steps[:0]
-        rate_hz = float(1000 / steps.mean()) if steps.sum() > 0 else None
-        return cls(len(t_ms), rate_hz, float(np.isnan(x).mean()) if len(x) else 0.0)
+        steps = steps[steps <= 2 * some[len(some) // 2]] if len(some) else some
+        rate_hz = 1000 * len(steps) / float(steps.sum()) if len(some) else None
+        return cls(len(t_ms), rate_hz, int(np.count_nonzero(np.isnan(x))) / max(len(x), 1))
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
+from gazevote_bridge.analysis.doubts import Doubts
 from gazevote_bridge.analysis.inputs import READY_READERS, find_files
 from gazevote_bridge.analysis.locate import analyse_trial
 from gazevote_bridge.analysis.model import AnalysedTrial, Options
 from gazevote_bridge.errors import UserError
-from gazevote_bridge.files import notes
 from gazevote_bridge.files.aoi_table import AoiTable
 from gazevote_bridge.files.formats import read_gaze
 from gazevote_bridge.files.gaze import NotGaze
@@ -24,31 +23,31 @@ def analyse(
 ) -> Iterator[AnalysedTrial]:
     """Every trial of these files and folders, in order. `track` can wrap the files in a progress bar."""
     aois = AoiTable(options.aois, options.decimal) if options.aois else None
-    files = [path for path in find_files(inputs) if path in inputs or not (aois and path.samefile(aois.path))]
+    named = set(inputs)
+    files = [path for path in find_files(inputs) if path in named or not (aois and path.samefile(aois.path))]
     labels = _file_labels(files)
     taken: Counter[tuple[str, str]] = Counter()
+    doubts = Doubts()
     for path in track(files):
         if ready := READY_READERS.get(path.suffix.lower()):
             trials = ready(path, options)
         else:
-            trials = _analyse_table(path, labels[path], aois, options)
+            trials = _analyse_table(path, labels[path], aois, options, doubts)
         try:
             for trial in trials:
                 yield _named_apart(trial, taken)
         except NotGaze:
-            if path in inputs:
+            if path in named:
                 raise
-            notes.warning(f"{path}: passed over, since it holds no gaze in a known format.")
+            doubts.passed_over(path)
+    doubts.tell()
     if not taken:
         raise UserError("The inputs hold no gaze. Name a table of samples or fixations, or a data export.")
 
 
 def _analyse_table(
-    path: Path, label: str, aois: AoiTable | None, options: Options
+    path: Path, label: str, aois: AoiTable | None, options: Options, doubts: Doubts
 ) -> Iterator[AnalysedTrial]:
-    note = cache(lambda text: notes.warning(f"{path}: {text}"))
-    unlisted: dict[str, None] = {}
-    without_aois = []
     for gaze in read_gaze(path, options):
         if not gaze.participant:
             name = gaze.name or (label if options.participant else "")
@@ -58,17 +57,8 @@ def _analyse_table(
             analysed = analyse_trial(gaze, elements, options)
         except UserError as error:
             raise UserError(f"{path}: {error}") from None
-        if elements and elements.names:
-            unlisted |= dict.fromkeys(analysed.trial.names[len(elements.names) :])
-        elif elements:
-            without_aois.append(f"participant {gaze.participant!r}, trial {gaze.name!r}")
-        elif gaze.labels and not gaze.labels.complete:
-            note("only the AOIs that a trial's gaze fell on count as shown. List them all with --aois.")
+        doubts.check(path, gaze, elements, analysed)
         yield analysed
-    if without_aois:
-        note(f"--aois has no rows for {len(without_aois):,} of its trials, first for {without_aois[0]}.")
-    if unlisted:
-        note(f"--aois doesn't list {len(unlisted):,} of its AOIs, first {next(iter(unlisted))!r}.")
 
 
 def _file_labels(files: list[Path]) -> dict[Path, str]:

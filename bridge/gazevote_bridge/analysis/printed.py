@@ -18,7 +18,9 @@ _MAX_VERDICTS = 3
 _BAR_CELLS = 20
 
 
-def printed_verdict(summary: Summary, options: Options, per_trial: bool) -> Iterator[RenderableType]:
+def printed_verdict(
+    summary: Summary, options: Options, per_trial: bool, ascii_only: bool = False
+) -> Iterator[RenderableType]:
     totals = {
         "participant": len(summary.participants),
         "trial": summary.trials,
@@ -36,7 +38,9 @@ def printed_verdict(summary: Summary, options: Options, per_trial: bool) -> Iter
         )
     verdicts = {key: verdict for key, verdict in summary.verdicts.items() if verdict.aois}
     if len(verdicts) > _MAX_VERDICTS:
-        yield _across(list(verdicts.values()), "trial" if per_trial else "participant")
+        yield _across(
+            list(verdicts.values()), "trial" if per_trial else "participant", "#+." if ascii_only else "█▒·"
+        )
     else:
         yield from (_single(verdict, " / ".join(filter(None, key))) for key, verdict in verdicts.items())
     if verdicts:
@@ -56,12 +60,12 @@ def _single(verdict: Verdict, title: str) -> Table:
         word, style = (
             ("highlight", "bold") if aoi in highlight else ("fade", "dim") if aoi in fade else ("keep", "")
         )
-        marks = (" +" if ballot else " ·" for ballot in ballots)
+        marks = (" +" if ballot else " -" for ballot in ballots)
         table.add_row(_name(aoi), word, str(votes), f"{score:+.2f}", *marks, style=style)
     return table
 
 
-def _across(verdicts: list[Verdict], unit: str) -> Table:
+def _across(verdicts: list[Verdict], unit: str, glyphs: str) -> Table:
     shown = Counter(aoi for verdict in verdicts for aoi in verdict.aois)
     highlighted = Counter(aoi for verdict in verdicts for aoi in verdict.highlight)
     faded = Counter(aoi for verdict in verdicts for aoi in verdict.fade)
@@ -70,7 +74,7 @@ def _across(verdicts: list[Verdict], unit: str) -> Table:
     for aoi in sorted(shown, key=lambda aoi: (faded[aoi] - highlighted[aoi]) / shown[aoi])[:MAX_ROWS]:
         high, low = highlighted[aoi] / shown[aoi], faded[aoi] / shown[aoi]
         solid, unfaded = round(high * _BAR_CELLS), round((1 - low) * _BAR_CELLS)
-        bar = ("█" * solid).ljust(unfaded, "▒").ljust(_BAR_CELLS, "·")
+        bar = (glyphs[0] * solid).ljust(unfaded, glyphs[1]).ljust(_BAR_CELLS, glyphs[2])
         shares = (f"{share:.0%}" for share in (high, abs(1 - high - low), low))
         table.add_row(_name(aoi), f"{shown[aoi]:,}", *shares, bar)
     return table

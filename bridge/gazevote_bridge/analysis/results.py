@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,6 @@ COLUMNS = {
 }
 """Each table's columns, after `participant` and `trial`."""
 
-_TEXT = {"participant", "trial", "aoi", "verdict"}
 _WHOLE = {"rfx", "sfx", "counts", "votes", "vote2metrics", "vote3stages", "score_keep", "score_highlight"}
 _WHOLE |= {"trials", "fixations", "samples"}
 _ROWS_AT_ONCE = 20_000
@@ -71,11 +71,11 @@ def write_results(
             key, metrics = (each.participant, each.name), each.metrics
             add["fixations"](key, _fixation_columns(each))
             add["trials"](key, [[value] for value in _trial_row(each)])
-            counts = [each.counts] * len(metrics.aois)
+            counts = np.full(len(metrics.aois), each.counts)
             add["metrics"](key, [metrics.aois, *metrics.values.T, *metrics.z.T, metrics.score, counts])
             pool = pools[key if per_trial else (each.participant, "")]
             if each.counts:
-                pool.append(metrics)
+                pool.append(Evidence(metrics.aois, metrics.z, metrics.score, counts=True))
             if each.reading:
                 readings[each.participant][each.name] = each.reading.by_aoi(each.trial.names)
             summary.participants.add(each.participant)
@@ -136,20 +136,26 @@ def _reading_columns(by_trial: dict[str, dict[str, AoiReading]]) -> Iterator[tup
 @contextmanager
 def _rows(path: Path, inputs: Sequence[Path]) -> Iterator[Callable[[tuple[str, str], list[Any]], None]]:
     """Gathers one trial's columns after another, since a frame for each trial would be slow."""
-    waiting: dict[str, list[Any]] = {
-        name: [] for name in ["participant", "trial", *COLUMNS[path.stem].split()]
-    }
+    names = COLUMNS[path.stem].split()
+    keys: list[tuple[str, str]] = []
+    waiting: list[list[Any]] = []
+    rows = 0
 
     def flush() -> None:
-        append(pl.DataFrame([_column(name, parts) for name, parts in waiting.items()]))
-        for parts in waiting.values():
-            parts.clear()
+        nonlocal rows
+        owner = np.repeat(np.arange(len(keys)), [len(columns[0]) for columns in waiting])
+        who = pl.DataFrame(keys, {"participant": pl.String, "trial": pl.String}, orient="row")[owner]
+        append(who.hstack([_column(name, [each[at] for each in waiting]) for at, name in enumerate(names)]))
+        keys.clear()
+        waiting.clear()
+        rows = 0
 
     def add(key: tuple[str, str], columns: list[Any]) -> None:
-        columns = [*([name] * len(columns[0]) for name in key), *columns]
-        for values, column in zip(waiting.values(), columns, strict=True):
-            values.extend(column.tolist() if isinstance(column, np.ndarray) else column)
-        if len(waiting["trial"]) >= _ROWS_AT_ONCE:
+        nonlocal rows
+        keys.append(key)
+        waiting.append(columns)
+        rows += len(columns[0])
+        if rows >= _ROWS_AT_ONCE:
             flush()
 
     with table_writer(path, inputs) as append:
@@ -157,10 +163,10 @@ def _rows(path: Path, inputs: Sequence[Path]) -> Iterator[Callable[[tuple[str, s
         flush()
 
 
-def _column(name: str, values: list[Any]) -> pl.Series:
-    if name in _TEXT:
-        return pl.Series(name, values, pl.String)
-    numbers = pl.Series(name, np.array(values, dtype=float)).fill_nan(None)
+def _column(name: str, parts: list[Any]) -> pl.Series:
+    if name in ("aoi", "verdict"):
+        return pl.Series(name, list(chain.from_iterable(parts)), pl.String)
+    numbers = pl.Series(name, np.concatenate([[], *parts]).astype(float), nan_to_null=True)
     if name in _WHOLE:
         return numbers.cast(pl.Int64)
     # z-scores stay exact, so that pooling them again gives the same votes.

@@ -38,6 +38,9 @@ class AoiTable:
             table.require(*_BOX)
             table.require_values(frame, *_BOX)
             table.refuse(frame, pl.min_horizontal("width", "height") < 0, "has a negative size. Mend it.")
+            sums = pl.all_horizontal((2 * pl.col(_BOX) - pl.col(_BOX).sum()).abs() < 0.01)
+            total = sums & (pl.len() > 2) & pl.col("aoi").str.contains("(?i)total|sum")
+            table.refuse(frame, total, "holds the sums of the others. Delete it.")
         half_given = pl.col("char_width").is_null() != pl.col("line_height").is_null()
         table.refuse(frame, half_given, "needs both char_width and line_height, or neither.")
         table.refuse(

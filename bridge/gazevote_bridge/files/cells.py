@@ -1,5 +1,7 @@
 """From text cells to numbers and names, and from names to cells that a spreadsheet won't run."""
 
+import re
+
 import polars as pl
 
 _NO_VALUE = ["", "na", "n/a", "#n/a", "null", "none", ".", "-"]
@@ -38,11 +40,13 @@ class NumberReader:
             numbers = text.cast(pl.Float64, strict=False)
         odd = (numbers.is_null() & text.is_not_null()).arg_true()
         if len(odd):
-            tidy = text[odd].str.replace_all(r"^\s+|\s+$|(\d)\s(\d{3})\b", "${1}${2}").str.replace("−", "-")
+            tidy = text[odd].str.replace_all(r"^\s+|\s+$|\s(\d{3})\b", "${1}").str.replace("−", "-")
             mended = tidy.cast(pl.Float64, strict=False)
             bad = odd.filter(mended.is_null() & ~tidy.str.to_lowercase().is_in(_NO_VALUE))
             if len(bad):
-                raise BadCell(f"{_cite(cells, rows, bad[0])} is not a number. Mend it, or delete the row.")
+                marked = re.fullmatch(r"-?\d*[.,][\d.,]+", cells[bad[0]])
+                remedy = _DECIMAL_FLAG if marked else "Mend it, or delete the row."
+                raise BadCell(f"{_cite(cells, rows, bad[0])} doesn't read as a number. {remedy}")
             numbers = numbers.scatter(odd, mended)
         return numbers.fill_nan(None)
 
@@ -67,7 +71,7 @@ class NumberReader:
 def read_names(cells: pl.Series, guarded: bool) -> pl.Series:
     """Trimmed text, null where empty. `guarded` undoes `guard_names`."""
     found = cells.unique().drop_nulls()
-    names = found.str.strip_chars().str.normalize("NFC").replace("", None)
+    names = found.str.strip_chars().str.normalize("NFC").str.replace_all("\u00a0", " ").replace("", None)
     if guarded:
         names = names.str.replace(f"^'({_FORMULA})", "${1}")
     return cells if names.equals(found) else cells.replace(found, names)

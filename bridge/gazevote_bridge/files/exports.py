@@ -8,10 +8,11 @@ import polars as pl
 
 from gazevote import Fixations
 from gazevote.arrays import Floats, Ints
-from gazevote_bridge.files.gaze import GazeTrial, Labels, ReadOptions, pixel_samples
+from gazevote_bridge.files.gaze import GazeTrial, Labels, ReadOptions, floats, pixel_samples
 from gazevote_bridge.files.table import Table
 
 _MIN_SPREAD_MM = 1.0
+_OFF_ANY_SCREEN = 100_000
 
 
 def screen_px(table: Table, options: ReadOptions) -> tuple[int, int]:
@@ -30,7 +31,7 @@ def mean_of_eyes(axis: str) -> pl.Expr:
 
 def measured_scale(rows: pl.DataFrame) -> float | None:
     """Pixels per degree, from gaze that is given both as `x` and as `x_mm`, and from `distance_mm`."""
-    both = rows.select("x", "x_mm").drop_nulls()
+    both = rows.select("x", "x_mm").filter(pl.all_horizontal(pl.all().abs() < _OFF_ANY_SCREEN))
     spread_mm, covariance = both.select(pl.col("x_mm").std().alias("spread"), pl.cov("x", "x_mm")).row(0)
     distance_mm = rows.select(pl.col("distance_mm").median()).item()
     if not distance_mm or not (spread_mm or 0) >= _MIN_SPREAD_MM:
@@ -90,4 +91,4 @@ def _kept_fixations(
     began_before = rows["fixation"].shift().eq_missing(rows["fixation"]).to_numpy()[first]
     starts = np.where(began_before, start_ms, np.maximum(t_ms[first] - half_ms, start_ms))
     ends = np.minimum(t_ms[last] + half_ms, end_ms)
-    return Fixations(starts, ends, found["x"].to_numpy(), found["y"].to_numpy()), last
+    return Fixations(starts, ends, floats(found, "x"), floats(found, "y")), last

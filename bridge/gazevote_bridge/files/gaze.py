@@ -11,9 +11,8 @@ from gazevote import Fixations
 from gazevote.arrays import Floats, Ints
 from gazevote_bridge.errors import UserError
 from gazevote_bridge.files import notes
-from gazevote_bridge.files.table import Table
+from gazevote_bridge.files.table import MAX_VALUE, Table
 
-FAR_MS = 1e15
 _JITTER_MS = 100.0
 
 
@@ -70,18 +69,24 @@ class GazeTrial:
 
 def split_trials(table: Table, frame: pl.DataFrame) -> Iterator[tuple[str, str, pl.DataFrame]]:
     """Each participant and trial with its rows, wherever those are in the file."""
-    for name in ("participant", "trial"):
+    frame = named_rows(table, frame, "participant", "trial")
+    for (participant, trial), rows in frame.group_by("participant", "trial", maintain_order=True):
+        yield participant or "", trial or "", rows
+
+
+def named_rows(table: Table, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    """Where some rows have a name, the others lie between trials, or are totals."""
+    for name in columns:
         if 0 < (unnamed := frame[name].null_count()) < len(frame):
             notes.warning(f"{table.path}: left out {unnamed:,} of its rows, which name no {name}.")
             frame = frame.drop_nulls(name)
-    for (participant, trial), rows in frame.group_by("participant", "trial", maintain_order=True):
-        yield participant or "", trial or "", rows
+    return frame
 
 
 def floats(rows: pl.DataFrame, column: str) -> Floats:
     """NaN for an empty cell, and for a value that no clock or screen reaches."""
     values = rows[column].to_numpy()
-    return np.where(np.abs(values) < FAR_MS, values, np.nan)
+    return np.where(np.abs(values) < MAX_VALUE, values, np.nan)
 
 
 def in_time_order(table: Table, rows: pl.DataFrame) -> pl.DataFrame:

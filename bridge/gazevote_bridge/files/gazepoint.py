@@ -5,7 +5,15 @@ from collections.abc import Iterator
 import polars as pl
 
 from gazevote_bridge.files import exports
-from gazevote_bridge.files.gaze import GazeTrial, NotGaze, ReadOptions, in_time_order, label, no_scale
+from gazevote_bridge.files.gaze import (
+    GazeTrial,
+    NotGaze,
+    ReadOptions,
+    in_time_order,
+    label,
+    named_rows,
+    no_scale,
+)
 from gazevote_bridge.files.table import Table
 
 _RESTART_MS = 100.0
@@ -23,13 +31,13 @@ def read(table: Table, options: ReadOptions) -> Iterator[GazeTrial]:
         raise table.error(f"{table.describe_header()}. Export it again with the TIME column.")
     numbers = [table.header[clock], "BPOGX", "BPOGY", "BPOGV", "FPOGID", "FPOGV"]
     frame = pl.concat(table.blocks(["MEDIA_ID", "MEDIA_NAME", "AOI"], numbers, logged=True))
-    if len(frame) > 1 and (frame["FPOGID"].diff() != 0).all(ignore_nulls=True) and table.has("FPOGID"):
+    if frame["FPOGID"].diff().abs().min():
         raise table.error("it has a row for each fixation. Give the all_gaze.csv beside it.", NotGaze)
     width_px, height_px = exports.screen_px(table, options)
     if not (options.px_per_degree or options.keep_fixations):
         raise no_scale(table, ". Or take Gazepoint's own fixations with --keep-fixations")
     valid = pl.when(pl.col("BPOGV") == 1)
-    frame = frame.with_columns(
+    frame = named_rows(table, frame, "MEDIA_NAME").with_columns(
         t_ms=pl.col(table.header[clock]) * 1000,
         x=valid.then(pl.col("BPOGX") * width_px),
         y=valid.then(pl.col("BPOGY") * height_px),

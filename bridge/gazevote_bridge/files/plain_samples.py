@@ -15,6 +15,7 @@ from gazevote_bridge.files.gaze import (
 from gazevote_bridge.files.table import Table
 
 _ROWS_TO_JUDGE = 20
+_MOST_ROWS_TO_JUDGE = 50_000
 
 
 def recognises(keys: list[str]) -> bool:
@@ -36,11 +37,16 @@ def read(table: Table, options: ReadOptions) -> Iterator[GazeTrial]:
 def _check_units(table: Table, frame: pl.DataFrame) -> None:
     """Other units would give no fixations, or one long one, and no hint of why."""
     same = [pl.col(name).eq_missing(pl.col(name).first()) for name in ("participant", "trial")]
-    steps = frame.filter(same)["t_ms"].unique().sort().diff()
+    steps = frame.filter(same)["t_ms"].sort().head(_MOST_ROWS_TO_JUDGE).unique().sort().diff()
     if len(steps) >= _ROWS_TO_JUDGE and not 0.1 <= (step := steps.quantile(0.5) or 0) <= 400:
         raise table.error(
             f"its samples are {step:.3g} ms apart, which no tracker's are. Give t_ms in milliseconds."
         )
-    reach = frame.select(pl.max_horizontal(pl.col("x", "y").abs())).to_series().drop_nulls()
+    reach = (
+        frame.head(_MOST_ROWS_TO_JUDGE)
+        .select(pl.max_horizontal(pl.col("x", "y").abs()))
+        .to_series()
+        .drop_nulls()
+    )
     if (reach > 0).sum() >= _ROWS_TO_JUDGE and ((reach > 0) & (reach < 1)).sum() > 0.8 * len(reach):
         raise table.error("its gaze looks like fractions of the screen. Give x and y in pixels.")

@@ -49,8 +49,8 @@ def read(table: Table, options: ReadOptions) -> Iterator[GazeTrial]:
     names = (pl.col("stimulus"), pl.col("media"), hits.stimulus(), pl.col("recording"))
     trial = next((name for name in names if frame.select(name.is_not_null().any()).item()), pl.lit(""))
     frame = frame.with_columns(trial=trial)
-    for (participant, _), recording in frame.group_by("participant", "recording", maintain_order=True):
-        yield from _trials(table, participant or "", in_time_order(table, recording), hits, options)
+    for (participant, name), recording in frame.group_by("participant", "recording", maintain_order=True):
+        yield from _trials(table, participant or name or "", in_time_order(table, recording), hits, options)
     if hits.overlap:
         notes.warning(
             f"{table.path}: where its AOIs overlap, gaze counts for the one that is hit least often."

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +41,11 @@ class AoiHits:
 
     def stimulus(self) -> pl.Expr:
         """Whose AOIs are shown, for exports that don't name the stimulus."""
-        names = {key: each.shown[0].partition(" - ")[0] for key, each in self._patterns.items() if each.shown}
+        names = {
+            key: commonprefix(shown).rpartition(" - ")[0] or shown[0].partition(" - ")[0]  # noqa: RUF071
+            for key, (shown, _) in self._patterns.items()
+            if shown
+        }
         return pl.col("hits").replace_strict(names, default=None, return_dtype=pl.String)
 
     def labels(self, hits: pl.Series, stimuli: list[str], lead_in: int) -> Labels | None:
@@ -67,6 +72,6 @@ class AoiHits:
 def _aoi_name(title: str, stimuli: list[str]) -> str:
     """Both the stimulus and the AOI may have a dash in their name."""
     for stimulus in stimuli:
-        if title.startswith(f"{stimulus} - "):
-            return title.removeprefix(f"{stimulus} - ")
+        if prefix := re.match(f"(?i){re.escape(stimulus)} - ", title):
+            return title[prefix.end() :]
     return title.partition(" - ")[2] or title

@@ -15,6 +15,10 @@ from gazevote_bridge.files.cells import BadCell, NumberReader, read_names
 from gazevote_bridge.files.delimited import BadText, Layout, find_header, read_blocks
 
 MAX_ROWS = 100_000_000
+MAX_VALUE = 1e15
+"""No clock in milliseconds and no screen reaches it."""
+
+_POLARS_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
 def read_table(
@@ -86,8 +90,8 @@ class Table:
 
     def require_values(self, frame: pl.DataFrame, *numbers: str) -> None:
         for name in numbers:
-            empty = ~pl.col(name).is_finite().fill_null(False)
-            self.refuse(frame, empty, f"has no number for {name}. Fill it in, or delete the row.")
+            empty = ~(pl.col(name).abs() < MAX_VALUE).fill_null(False)
+            self.refuse(frame, empty, f"has no usable number for {name}. Fill it in, or delete the row.")
 
     def read(self, text: Sequence[str] = (), numbers: Sequence[str] = ()) -> pl.DataFrame:
         return pl.concat(self.blocks(text, numbers))
@@ -98,13 +102,14 @@ class Table:
         numbers: Sequence[str] = (),
         at: Mapping[str, int] | None = None,
         logged: bool = False,
+        raw: Sequence[str] = (),
     ) -> Iterator[pl.DataFrame]:
         """What `read_table` returns, a part at a time. Rows that are empty in these columns are left out.
 
         `at` gives the columns' positions, where the names are not the header's. `logged` says that a
-        program wrote every cell, so that a short last line was cut off.
+        program wrote every cell, so that a short last line was cut off. `raw` columns are untidied text.
         """
-        types = dict.fromkeys(text, pl.String()) | dict.fromkeys(numbers, pl.Float64())
+        types = dict.fromkeys([*text, *raw], pl.String()) | dict.fromkeys(numbers, pl.Float64())
         locate = self._position if at is None else at.get
         found = {name: position for name in types if (position := locate(name)) is not None}
         absent = [pl.lit(None, dtype).alias(name) for name, dtype in types.items() if name not in found]
@@ -112,12 +117,18 @@ class Table:
         rows = 0
         with self._reading():
             for cells in self._cells(list(found.values()), logged):
-                columns = [
-                    self._convert(
-                        cells[str(position)].alias(self.header[position]), cells["row"], name in text, reader
-                    ).alias(name)
-                    for name, position in found.items()
-                ]
+                columns = []
+                for name, position in found.items():
+                    column = cells[str(position)].alias(self.header[position])
+                    if name in text:
+                        column = read_names(_as_text(column), guarded=not self._parquet)
+                    elif name in raw:
+                        column = _as_text(column)
+                    elif column.dtype.is_numeric() or column.dtype == pl.Boolean:
+                        column = column.cast(pl.Float64).fill_nan(None)
+                    else:
+                        column = reader.read(_as_text(column), cells["row"])
+                    columns.append(column.alias(name))
                 block = pl.DataFrame([cells["row"], *columns])
                 block = block.filter(pl.any_horizontal(False, pl.nth(range(1, block.width)).is_not_null()))
                 rows += len(block)
@@ -145,16 +156,6 @@ class Table:
         else:
             yield from read_blocks(self.path, self._layout, positions, logged)
 
-    def _convert(self, cells: pl.Series, rows: pl.Series, as_text: bool, reader: NumberReader) -> pl.Series:
-        if not as_text and (cells.dtype.is_numeric() or cells.dtype == pl.Boolean):
-            return cells.cast(pl.Float64).fill_nan(None)
-        if cells.dtype.is_float():  # pandas stores whole numbers with gaps as floats
-            cells = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-        elif isinstance(cells.dtype, pl.List):
-            cells = cells.cast(pl.List(pl.String)).list.join(",", ignore_nulls=False)
-        cells = cells.cast(pl.String)
-        return read_names(cells, guarded=not self._parquet) if as_text else reader.read(cells, rows)
-
     def _check_size(self, rows: int) -> None:
         if rows > MAX_ROWS:
             raise self.error(f"it has over {MAX_ROWS:,} rows. Split it into several files.")
@@ -174,4 +175,10 @@ class Table:
             raise self.error(f"it is damaged, or not a table ({reason!r}). Export it again.") from None
 
 
-_POLARS_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
+def _as_text(cells: pl.Series) -> pl.Series:
+    """A Parquet column as a CSV file would have it."""
+    if cells.dtype.is_float():  # pandas stores whole numbers with gaps as floats
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if isinstance(cells.dtype, pl.List):
+        return cells.cast(pl.List(pl.String)).list.join(",", ignore_nulls=False)
+    return cells.cast(pl.String)

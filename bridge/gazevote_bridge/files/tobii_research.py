@@ -28,7 +28,7 @@ def read(table: Table, options: ReadOptions) -> Iterator[GazeTrial]:
         if table.has(f"{eye}_{_GAZE}_x") or table.has(f"{eye}_{_GAZE}_y"):
             table.require(f"{eye}_{_GAZE}_x", f"{eye}_{_GAZE}_y")
     width_px, height_px = exports.screen_px(table, options)
-    text = ["participant", "trial", *_POINTS, *(f"{eye}_gaze_point_validity" for eye in _EYES)]
+    text = ["participant", "trial", *(f"{eye}_gaze_point_validity" for eye in _EYES)]
     numbers = [*_CLOCKS, *(f"{point}_{axis}" for point, axes in _POINTS.items() for axis in axes)]
     frame = pl.concat(
         _unpack(table, block)
@@ -40,7 +40,7 @@ def read(table: Table, options: ReadOptions) -> Iterator[GazeTrial]:
             *_CLOCKS,
             *map(exports.mean_of_eyes, ("x", "y", "x_mm", "distance_mm")),
         )
-        for block in table.blocks(text, numbers, logged=True)
+        for block in table.blocks(text, numbers, logged=True, raw=list(_POINTS))
     )
     # A clock that was saved as 1.56466617033e+15 has lost its last digits.
     clock = max(_CLOCKS, key=lambda name: frame[name].drop_nulls().n_unique())
@@ -70,7 +70,7 @@ def _unpack(table: Table, block: pl.DataFrame) -> pl.DataFrame:
             )
             unread = pl.any_horizontal(pl.col(f"{point}_{axis}").is_null() for axis in axes)
             problem = f"has no point of {len(axes)} numbers in {point}. Mend it, or delete the row."
-            table.refuse(block, unread & pl.col(point).str.contains(r"\d"), problem)
+            table.refuse(block.filter(unread), pl.col(point).str.contains(r"\d"), problem)
     return block
 
 

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -221,6 +222,14 @@ def test_a_failure_is_one_line():
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 1
     assert result.stderr.startswith("gazevote: gone.csv") and result.stderr.count("\n") == 1
+
+
+def test_output_that_cannot_hold_a_name_still_gets_the_verdict():
+    write_worked("many.csv", participant=list("abcd"))
+    Path("aois.csv").write_text("aoi\n价格\n", encoding="utf-8")
+    command = [sys.executable, "-m", "gazevote_bridge", "analyze", "many.csv", "--aois=aois.csv", "--out=out"]
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert b"####" in subprocess.run(command, env=environment, capture_output=True, check=True).stdout
 
 
 def rates(folder):

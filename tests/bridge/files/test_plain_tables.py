@@ -76,8 +76,15 @@ def test_aoi_rows_hold_for_their_trial_or_participant_alone(trials_of, save):
 
 def test_names_that_the_aoi_table_lacks_are_pointed_out(trials_of, save, caplog):
     trials_of(NAMED, aois=save("trial,aoi\na,Price\na,photo\n", "aois.csv"))
-    assert "doesn't list 1 of its AOIs, first 'price'" in caplog.text
-    assert "no rows for 1 of its trials, first for participant '', trial 'b'" in caplog.text
+    assert "doesn't list 'price'" in caplog.text
+    assert "no rows for participant '', trial 'b'" in caplog.text
+
+
+def test_names_that_differ_only_in_spelling_stay_apart_with_one_note(trials_of, caplog):
+    found = trials_of(NAMED + "B,0,100,price\nb,800,900,Price.\n")
+    assert [each.name for each in found] == ["a", "b", "B"]
+    assert "the AOIs 'price' and 'Price.' count as two" in caplog.text
+    assert caplog.text.count("count as two") == 1 and "for 1 more" in caplog.text
 
 
 def test_named_fixations_keep_their_names_when_the_aois_have_boxes(trials_of, rows, save):
@@ -95,12 +102,13 @@ def test_overlapping_fixations_are_pointed_out(trials_of, caplog):
     ("gaze", "aois", "message"),
     [
         ("start_ms,end_ms,aoi\n500,200,a\n", "aoi\na\n", "row 2 ends before it starts"),
-        ("start_ms,end_ms,aoi\n,200,a\n", "aoi\na\n", "row 2 has no number for start_ms"),
+        ("start_ms,end_ms,aoi\n,200,a\n", "aoi\na\n", "row 2 has no usable number for start_ms"),
         ("start_ms,end_ms\n0,200\n", "aoi\na\n", "need x and y, or aoi"),
         ("start_ms,end_ms,x,y\n0,200,1,1\n", "aoi\na\n", "needs x,y,width,height"),
         ("time,x,y\n0,1,1\n", "aoi\na\n", r"Give samples \(t_ms,x,y\)"),
         (NAMED, "aoi,x,y,width\na,0,0,1\n", "Add a column named height"),
-        (NAMED, "aoi,x,y,width,height\na,0,0,1,1\nb,0,,1,1\n", "row 3 has no number for y"),
+        (NAMED, "aoi,x,y,width,height\na,0,0,1,1\nb,0,,1,1\n", "row 3 has no usable number for y"),
+        (NAMED, "aoi,x,y,width,height\na,1,1,5,5\nb,9,9,5,5\nTotal,10,10,10,10\n", "row 4 holds the sums"),
         (NAMED, "aoi,x,y,width,height\na,0,0,-1,1\n", "negative size"),
         (NAMED, "aoi,x,y,width,height,char_width\na,0,0,1,1,9\n", "both char_width and line_height"),
     ],

@@ -91,18 +91,20 @@ def test_gaze_as_fractions_of_the_media_takes_its_size(trials_of):
 
 
 def test_without_stimulus_names_the_aoi_columns_tell_the_trials(trials_of, rows):
-    export = renamed(
-        without(rows["prolab"], "Presented"),
-        {f"AOI hit [flat - 1 - {name}]": f"AOI hit [flat - {name}]" for name in ("price", "photo", "map")},
-    )
-    [found] = trials_of(export)
-    assert (found.name, counts(found)) == ("flat", {"price": 2, "photo": 1, "map": 0})
+    [found] = trials_of(without(rows["prolab"], "Presented"))
+    assert (found.name, counts(found)) == ("flat - 1", {"price": 2, "photo": 1, "map": 0})
 
 
 def test_a_stimulus_shown_twice_in_a_row_is_two_trials(trials_of, rows):
     again = [row | {TIME: row[TIME] + 1_200_000} for row in rows["prolab"]]
     found = trials_of(rows["prolab"] + again)
     assert [(each.name, each.trial.start_ms) for each in found] == [("flat - 1", 995), ("flat - 1 (2)", 2195)]
+
+
+def test_recordings_without_participant_names_are_not_pooled(trials_of, rows):
+    export = rows["prolab"] + [row | {"Recording name": "Recording2"} for row in rows["prolab"]]
+    found = trials_of(without(export, "Participant"))
+    assert [each.participant for each in found] == ["Recording1", "Recording2"]
 
 
 def test_a_fixation_across_the_start_counts_only_when_pro_labs_are_kept(trials_of, rows):

@@ -86,6 +86,10 @@ def test_a_thousands_point_is_caught_by_a_decimal_comma_in_another_column(save):
     assert read_table(path, numbers=["t_ms", "x"], decimal="comma").row(0) == (2, 1250, 3.5)
 
 
+def test_no_break_spaces_are_spaces_in_names_and_nothing_in_numbers(save):
+    assert read(save("aoi;start_ms\nbig\u00a0photo;1\u00a0000\u00a0000,5\n")) == [("big photo", 1_000_000.5)]
+
+
 def test_a_wrong_decimal_flag_is_not_obeyed_silently(save):
     with pytest.raises(UserError, match=r"'3\.5' \(row 2"):
         read(save("aoi,start_ms\na,3.5\n"), decimal="comma")
@@ -99,9 +103,10 @@ def test_a_wrong_decimal_flag_is_not_obeyed_silently(save):
         ("aoi,begin\na,1\n", "'aoi', 'begin'. Add a column named start_ms"),
         ("aoi,start_ms,start_ms\na,1,2\n", "2 columns named start_ms"),
         ("aoi,start_ms\na,1\nb,3,141592\n", "row 3 has more cells"),
-        ("aoi,start_ms\n,ms\na,1\n", r"'ms' \(row 2, column start_ms\) is not a number"),
-        ("aoi,start_ms\na,#DIV/0!\n", "not a number"),
+        ("aoi,start_ms\n,ms\na,1\n", r"'ms' \(row 2, column start_ms\) doesn't read as a number"),
+        ("aoi,start_ms\na,#DIV/0!\n", "as a number"),
         ('aoi,start_ms\na,1\n"b,2\nc,3\n', "row 3 has a cell that opens with a quote"),
+        ("aoi;start_ms\na;1.000.000\n", "--decimal"),
         (b"PK\x03\x04 and so on", "workbook"),
         (b"PAR1 and no more", "damaged"),
         (gzip.compress(PLAIN.encode())[:-9], "damaged"),
