@@ -1,10 +1,10 @@
-"""What the calibration page asks of the bridge. A failure is status 409, with one line in `detail`."""
+"""What the calibration page asks of the bridge."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, Literal
 
-from fastapi import APIRouter, Depends, HTTPException
+from fastapi import APIRouter
 from pydantic import BaseModel
 
 from gazevote_bridge.calibration.sitting import Kind, Sitting
@@ -27,20 +27,13 @@ class Dot(BaseModel):
     point: Point
 
 
-async def _refuse_on_fault() -> AsyncIterator[None]:
-    try:
-        yield
-    except UserError as fault:
-        raise HTTPException(409, str(fault)) from None
-
-
 def calibration_routes(
     feed: Feed,
     display_size: Callable[[], tuple[float, float]],
     on_result: Callable[[dict[str, Any]], None],
 ) -> APIRouter:
     """`on_result` gets each finished validation and drift check, as plain JSON data."""
-    router = APIRouter(prefix="/calibration", dependencies=[Depends(_refuse_on_fault)])
+    router = APIRouter(prefix="/calibration")
     sitting: Sitting | None = None
 
     def current() -> Sitting:

@@ -80,6 +80,10 @@ class Feed:
             self.recent(), (width_px / scale, height_px / scale), head.distance_mm if head else None
         )
 
+    def age_ms(self) -> float | None:
+        """How late the newest sample came. An age that can't be true was read off some other clock."""
+        return self.source.age_ms if 0 < self.source.age_ms < OLDEST_MS else None
+
     def viewing(self) -> Viewing:
         """What the tracker has measured, else the settings. The distance is the last minute's median."""
         size_mm, distances_mm = self.source.display_mm, self._distances_mm
@@ -119,9 +123,8 @@ class Feed:
                 self._set_status(_STREAMING)
             samples = self._corrected(raw)
             if source_clock:
-                # An age that can't be true was read off some other clock.
-                age_ms = self.source.age_ms if 0 < self.source.age_ms < OLDEST_MS else 0.0
-                samples = Samples(source_clock.align(raw.t_ms, now_ms - age_ms), samples.x, samples.y)
+                t_ms = source_clock.align(raw.t_ms, now_ms - (self.age_ms() or 0))
+                samples = Samples(t_ms, samples.x, samples.y)
             self._on_samples(samples)
             self._recent.append((now_ms, samples))
             while self._recent[0][0] < now_ms - RECENT_MS:

@@ -8,6 +8,7 @@ import numpy as np
 from gazevote_bridge.errors import UserError
 from gazevote_bridge.files.gaze import floats
 from gazevote_bridge.files.table import Table
+from gazevote_bridge.recordings.reader import open_recording
 from gazevote_bridge.samples import FARTHEST, Samples
 from gazevote_bridge.sources.base import Source
 from gazevote_bridge.sources.json_lines import parse_line
@@ -37,8 +38,12 @@ class ReplaySource(Source):
 def _read(path: Path) -> Samples:
     try:
         with path.open("rb") as file:
-            is_json = file.read(100).lstrip().startswith(b"{")
-        samples = _read_json_lines(path) if is_json else _read_table(path)
+            start = file.read(100).lstrip()
+        if start.startswith(b"SQLite format"):
+            with open_recording(path) as recording:
+                samples = Samples.join(list(recording.samples()))
+        else:
+            samples = _read_json_lines(path) if start.startswith(b"{") else _read_table(path)
     except OSError as error:
         raise UserError(f"Can't read {path}: {error.strerror}. Check --replay-file.") from None
     seen_x = samples.x[np.isfinite(samples.x) & (samples.x != 0)]

@@ -70,7 +70,8 @@ def per_eye(data: Message, key: str, flag: str) -> list[Any]:
 class Reader:
     def __init__(self, tracker: Any, batch_s: float) -> None:
         self.tracker = tracker
-        self.batch_s = batch_s
+        # On Windows this Python sleeps 16 ms at the least, so slow trackers are spared the sleep.
+        self.batch_s = batch_s if tracker.get_gaze_output_frequency() * batch_s > 1 else 0
         self.guide: Message | None = None
         self.calibration: Any = None
         self.read_sdk_clock()

@@ -6,12 +6,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from fastapi import FastAPI
+from fastapi.responses import JSONResponse
 from fastapi.testclient import TestClient
 from pytest import approx
 
 from gazevote_bridge.calibration import sitting
 from gazevote_bridge.calibration.routes import calibration_routes
 from gazevote_bridge.clock import Clock
+from gazevote_bridge.errors import UserError
 from gazevote_bridge.samples import Samples
 from gazevote_bridge.sources.base import SourceStatus
 from gazevote_bridge.sources.feed import Feed
@@ -27,6 +29,7 @@ class Lab:
         monkeypatch.setattr(sitting, "asyncio", SimpleNamespace(sleep=self._skip))
         app = FastAPI()
         app.include_router(calibration_routes(self.feed, lambda: (1920, 1080), self.results.append))
+        app.add_exception_handler(UserError, lambda _, error: JSONResponse({"detail": str(error)}, 409))
         self._client = TestClient(app)
 
     async def _skip(self, seconds):

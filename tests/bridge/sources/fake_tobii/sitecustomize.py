@@ -172,8 +172,8 @@ def call_function(name, arguments, callback):
     if name != "get_system_time_stamp":
         with (FOLDER / "calls.jsonl").open("a") as calls:
             print(json.dumps([os.getpid(), name, *arguments[1:]], default=str), file=calls)
-    if name == state()["hangs_in"]:
-        threading.Event().wait()
+    while name == state()["hangs_in"]:
+        time.sleep(0.02)
     callback(getattr(DEVICE, name)(*arguments))
     return 0
 
