@@ -43,6 +43,16 @@ export function isOnPage(element) {
   return box.width > 2 && box.height > 2 && box.right > 0 && box.bottom > 0;
 }
 
+/**
+ * Without the text of its child elements.
+ * @param {Element} element
+ */
+export const ownText = (element) =>
+  [...element.childNodes]
+    .map((node) => (node instanceof Text ? textOf(node) : ""))
+    .join(" ")
+    .trim();
+
 /** @param {string} text */
 const wordsOf = (text) => new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
 
@@ -89,8 +99,10 @@ function firstOwn(candidates, scope) {
 export function findTitle(scope, data) {
   const named =
     "[itemprop=name], [itemprop=title], [class*=title i], [class*=name i], [id*=title i], [id*=name i]";
-  const candidates = scope.querySelectorAll(`h1, h2, h3, h4, ${named}${data ? "" : ", a, address"}`);
-  return ranked(candidates, (element) => {
+  const likely = `h1, h2, h3, h4, ${named}${data ? "" : ", a, address"}`;
+  return ranked(scope.querySelectorAll(`${likely}, :is(div, span, p, td, b, strong)`), (element) => {
+    const own = ownText(element);
+    if (!element.matches(likely) && !(data && own.length > 2 && likeness(own, data.titles) > 0.4)) return 0;
     const text = textOf(element);
     if (text.length < 3 || text.length > 250 || !isOnPage(element)) return 0;
     const size = Math.min(fontSize(element), 36) / 12;
@@ -143,20 +155,24 @@ export function findPrice(scope, title, data) {
 export function findPicture(scope, title, data) {
   const files = data?.pictures.map((url) => url.split("?")[0].split("/").pop() || url) ?? [];
   const smallest = data ? 120 : 40;
-  const candidates = ranked(scope.querySelectorAll("img, video, [style*=background-image]"), (picture) => {
-    if (!isOnPage(picture) || picture.closest(SITE_PARTS) || textOf(picture).length > 80) return 0;
-    const { width, height } = pageBox(picture);
-    // One that has not loaded is a line of text high.
-    const pending = picture instanceof HTMLImageElement && !picture.naturalWidth && height < 60;
-    const side = pending ? width / 2 : Math.min(Math.sqrt(width * height), 1.3 * Math.min(width, height));
-    if (side < smallest) return 0;
-    const source = picture.getAttribute("src") ?? "";
-    const stated = picture.matches("[itemprop=image]") || files.some((file) => source.includes(file));
-    const captioned = likeness(picture.getAttribute("alt") ?? "", title ? [textOf(title)] : []);
-    return (
-      (Math.min(side, 700) * (1 + Number(stated) / 2 + captioned / 2)) / (1 + 3 * screensFrom(picture, title))
-    );
-  });
+  const candidates = ranked(
+    scope.querySelectorAll("img, video, svg, [role=img], [style*=background-image]"),
+    (picture) => {
+      if (!isOnPage(picture) || picture.closest(SITE_PARTS) || textOf(picture).length > 80) return 0;
+      const { width, height } = pageBox(picture);
+      // One that has not loaded is a line of text high.
+      const pending = picture instanceof HTMLImageElement && !picture.naturalWidth && height < 60;
+      const side = pending ? width / 2 : Math.min(Math.sqrt(width * height), 1.3 * Math.min(width, height));
+      if (side < smallest) return 0;
+      const source = picture.getAttribute("src") ?? "";
+      const stated = picture.matches("[itemprop=image]") || files.some((file) => source.includes(file));
+      const captioned = likeness(picture.getAttribute("alt") ?? "", title ? [textOf(title)] : []);
+      return (
+        (Math.min(side, 700) * (1 + Number(stated) / 2 + captioned / 2)) /
+        (1 + 3 * screensFrom(picture, title))
+      );
+    },
+  );
   const picture = firstOwn(candidates, scope);
   if (!picture) return undefined;
   const area = (/** @type {DOMRect} */ box) => box.width * box.height;

@@ -12,9 +12,9 @@ const CSS_TEXT = `
   font: 13px / 1.45 system-ui, sans-serif; --accent: light-dark(#1f5fd0, #7fb0ff); accent-color: var(--accent);
 }
 .help { inset: auto 8px 16px; width: fit-content; margin: auto; }
-dialog { inset: auto; width: 300px; pointer-events: auto; }
+dialog { inset: auto; width: 320px; pointer-events: auto; }
 dialog::backdrop { background: none; pointer-events: none; }
-form { display: grid; gap: 8px; }
+form { display: flex; flex-direction: column; gap: 8px; }
 .row { display: flex; gap: 6px; align-items: center; }
 .row > :first-child:not([type=checkbox]) { flex: 1; min-width: 0; }
 [hidden] { display: none; }
@@ -24,7 +24,7 @@ button, input[type=text] {
 }
 button:enabled { cursor: pointer; }
 button:disabled { opacity: 0.45; }
-button[type=submit] { background: var(--accent); color: light-dark(#fff, #17191d); font-weight: 600; }
+button[value=save] { background: var(--accent); color: light-dark(#fff, #17191d); font-weight: 600; }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 1px; }`;
 
 const HELP = "Click an area, or move with ← → and press Enter. ↑ wider, ↓ narrower, Esc cancels.";
@@ -32,8 +32,9 @@ const HELP = "Click an area, or move with ← → and press Enter. ↑ wider, �
 /** @param {Record<"wider" | "narrower" | "everyCard" | "save" | "cancel", () => void>} actions */
 export function createView(actions) {
   const outlines = createOutlines(CSS_TEXT);
-  /** @type {(text: string, onclick: () => void) => HTMLButtonElement} */
-  const button = (text, onclick) => h("button", { type: "button", onclick }, text);
+  // Clicks are stopped before the page can see them, so they reach no listener here either. Submitting does.
+  /** @type {(text: string, action: keyof typeof actions) => HTMLButtonElement} */
+  const button = (text, value) => h("button", { value, formNoValidate: value !== "save" }, text);
 
   const [count, helpCount] = [h("output"), h("strong")];
   const help = h("div", { className: "help", role: "status", hidden: window !== top }, helpCount, HELP);
@@ -45,28 +46,22 @@ export function createView(actions) {
   Object.assign(name, { required: true, pattern: ".*\\S.*", maxLength: LIMITS.name, autofocus: true });
   const everyCard = h("input", { type: "checkbox", checked: true, onchange: actions.everyCard });
   const cardsRow = h("label", { className: "row" }, everyCard, "On every card of this list");
-  const [wider, narrower] = [button("Wider", actions.wider), button("Narrower", actions.narrower)];
+  const [wider, narrower] = [button("Wider", "wider"), button("Narrower", "narrower")];
   const form = h(
     "form",
     {},
+    h("div", { className: "row" }, name, button("Save", "save"), button("Cancel", "cancel")),
     h("div", { className: "row" }, count, wider, narrower),
     cardsRow,
-    h(
-      "div",
-      { className: "row" },
-      name,
-      h("button", { type: "submit" }, "Save"),
-      button("Cancel", actions.cancel),
-    ),
   );
   form.onsubmit = (event) => {
     event.preventDefault();
-    actions.save();
+    const { value } = /** @type {HTMLButtonElement} */ (event.submitter);
+    actions[/** @type {keyof typeof actions} */ (value)]();
   };
   // Modal, because everything outside a modal dialog of the page would be inert.
   const dialog = h("dialog", { ariaLabel: "Name the area" }, form);
   outlines.root.append(help, dialog);
-  outlines.root.addEventListener("click", (event) => event.stopPropagation());
 
   return {
     outlines,

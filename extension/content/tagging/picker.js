@@ -67,7 +67,8 @@ export function pick(signal) {
     trail = elements.filter((element) => !!element);
     view.outlines.show(trail.slice(-1));
     clearTimeout(timer);
-    timer = window.setTimeout(preview, view.dialog.open ? 0 : REST_MS);
+    if (view.dialog.open) preview();
+    else timer = window.setTimeout(preview, REST_MS);
   }
 
   function widen() {
@@ -120,7 +121,7 @@ export function pick(signal) {
   function onEvent(event) {
     if (!event.isTrusted) return;
     const isOurs = event.target === view.outlines.root.host;
-    if (!isOurs || event.type !== "click") event.stopImmediatePropagation();
+    event.stopImmediatePropagation();
     if (event.type === "keydown") onKey(/** @type {KeyboardEvent} */ (event));
     if (isOurs) return;
     if (PREVENTED.test(event.type)) event.preventDefault();

@@ -1,7 +1,7 @@
 /** Which element a pointer or a key means. */
 
 import { parentOf, roots, shadowRootOf } from "../roots.js";
-import { isOnPage } from "./essentials.js";
+import { isOnPage, ownText } from "./essentials.js";
 import { selectAll } from "./match.js";
 import { amountAt } from "./target.js";
 
@@ -10,8 +10,7 @@ import { amountAt } from "./target.js";
  * @param {Element} element
  */
 function isContent(element) {
-  if (element.matches("img, video, svg, canvas, input, select, textarea")) return true;
-  return [...element.childNodes].some((node) => node instanceof Text && node.data.trim());
+  return element.matches("img, video, svg, canvas, input, select, textarea") || !!ownText(element);
 }
 
 /**

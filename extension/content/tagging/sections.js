@@ -1,12 +1,12 @@
 /** Finds the description and the other main sections of a listing. */
 
 import { cardsAround, lineage } from "./cards.js";
-import { isOnPage, likeness, pageBox, ranked, SITE_PARTS } from "./essentials.js";
+import { isOnPage, likeness, ownText, pageBox, ranked, SITE_PARTS } from "./essentials.js";
 import { amountsIn, namesOf, textOf } from "./price.js";
 
 /** Names for the usual sections, and the words by which a heading, an id or a class gives them away. */
 const KINDS = Object.entries({
-  description: /descri|beschreibung|overview|\babout (this|the (role|job|home|property|flat))/,
+  description: /descri|beschreibung|overview(?!-)|\babout (this|the (role|job|home|property|flat))/,
   features: /feature(?!d)|highlights|amenities|ausstattung/,
   details: /\bspecs?\b|specification|\bfacts\b|attributes|characteristics|^(\w+ )?details$/,
   reviews: /reviews|bewertungen/,
@@ -73,7 +73,10 @@ export function findSections(scope, essentials, data) {
     offer("description", element);
   }
   const headings = data ? [...scope.querySelectorAll(HEADINGS)].filter(isContent).slice(0, 60) : [];
-  const headed = headings.map((h) => ({ text: textOf(h).toLowerCase(), section: sectionOf(h, essentials) }));
+  const headed = headings.map((h) => ({
+    text: (ownText(h) || textOf(h)).toLowerCase(),
+    section: sectionOf(h, essentials),
+  }));
   for (const { text, section } of headed) if (text.length < 50) offer(kindOf(text), section);
   for (const element of scope.querySelectorAll("[id], [class], [itemprop], [data-testid], [data-test]")) {
     if (element.matches("a, button, input, label, li, svg *, h2, h3, h4")) continue;
@@ -82,9 +85,7 @@ export function findSections(scope, essentials, data) {
   for (const element of scope.querySelectorAll("address")) offer("location", element);
   if (!sections.has("description")) {
     const prose = ranked(scope.querySelectorAll("p, div"), (p) => {
-      const text = p.matches("p")
-        ? textOf(p)
-        : [...p.childNodes].map((n) => (n instanceof Text ? textOf(n) : "")).join("");
+      const text = p.matches("p") ? textOf(p) : ownText(p);
       if (text.length < 40 || !isContent(p)) return 0;
       return Math.min(text.length, 400) * (1 + 4 * likeness(text, data?.descriptions ?? []));
     });
