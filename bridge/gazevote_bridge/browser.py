@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import BrowserContext, Error, Page, Playwright, Worker
+from playwright.sync_api import BrowserContext, Error, Page, Playwright, Worker, sync_playwright
 
 from gazevote_bridge.errors import UserError
 from gazevote_bridge.protocol import EXTENSION_ID
@@ -154,3 +154,9 @@ def start_browser(
 
 def _is_root() -> bool:
     return hasattr(os, "geteuid") and os.geteuid() == 0
+
+
+if __name__ == "__main__":
+    # Parallel test runs get their browser this way first, rather than all installing one at once.
+    with sync_playwright() as playwright:
+        print(f"Browser: {get_browser(playwright)}")

@@ -14,14 +14,29 @@ class Clock:
 
     def __init__(self) -> None:
         self._zero = time.perf_counter()
-        self.skipped_ms = 0.0
-        """Time that synthetic gaze has jumped over instead of waiting for."""
 
     def now_ms(self) -> float:
-        return (time.perf_counter() - self._zero) * 1000 + self.skipped_ms
+        return (time.perf_counter() - self._zero) * 1000
+
+    def when(self, age_ms: float) -> float:
+        """The time of something that happened `age_ms` of real time ago."""
+        return self.now_ms() - age_ms
+
+
+class SteppedClock(Clock):
+    """Moves only when told to, so that synthetic gaze is quick, and the same on a busy machine."""
+
+    def __init__(self) -> None:
+        self._now_ms = 0.0
+
+    def now_ms(self) -> float:
+        return self._now_ms
+
+    def when(self, age_ms: float) -> float:
+        return self._now_ms
 
     def skip_to(self, t_ms: float) -> None:
-        self.skipped_ms += max(t_ms - self.now_ms(), 0)
+        self._now_ms = max(t_ms, self._now_ms)
 
 
 class Alignment:

@@ -70,17 +70,17 @@ class BridgeOptions:
         settings = Settings.parse(
             [*(self.setting or ()), *([f"filter={self.filter}"] if self.filter else [])]
         )
-        clock, name = Clock(), self.source or default_source
+        name = self.source or default_source
         device = SourceOptions(**{field.name: getattr(self, field.name) for field in fields(SourceOptions)})
         source = (
-            MouseSource(clock)
+            MouseSource()
             if name == "mouse"
-            else SimulatedSource(Viewer(self.weights()), clock)
+            else SimulatedSource(Viewer(self.weights()))
             if name == "simulated"
             else open_source(name, device)
         )
         viewing = Viewing(self.diagonal_inches, self.distance_mm)
-        return BridgeConfig(source, home, clock, self.participant, settings, viewing, typer.echo)
+        return BridgeConfig(source, home, Clock(), self.participant, settings, viewing, typer.echo)
 
 
 def with_bridge_options(command: Callable[..., None]) -> Callable[..., None]:

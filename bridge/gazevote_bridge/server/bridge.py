@@ -57,6 +57,8 @@ class Bridge:
         self.engine = self._new_engine()
         self._batch: list[Samples] = []
         self._marked: dict[tuple[str, int], tuple[str, int]] = {}
+        if isinstance(config.source, MouseSource | SimulatedSource):
+            config.source.clock = self.clock
         if isinstance(config.source, SimulatedSource):
             config.source.in_sight = lambda: in_sight(self.engine)
 

@@ -66,14 +66,14 @@ class Connection:
 
     def _receive(self, text: str | bytes) -> None:
         bridge = self._bridge
-        arrived_ms = bridge.clock.now_ms() - bridge.clock.skipped_ms
+        arrived_ms = time.perf_counter() * 1000
         self._check_rate(len(text))
         try:
             envelope = Envelope.model_validate_json(text)
         except ValidationError as error:
             self._outbox.put(Refusal(message=first_fault(error.errors(include_input=False))))
             return
-        offset_ms = self._alignment.offset_ms(envelope.sent_ms, arrived_ms) + bridge.clock.skipped_ms
+        offset_ms = self._alignment.offset_ms(envelope.sent_ms, arrived_ms)
         message = envelope.message
         if isinstance(message, Hello):
             self._greet(message)
@@ -84,7 +84,8 @@ class Connection:
         elif isinstance(message, Pointer):
             bridge.point(self._browser, message)
         else:
-            message.t_ms = min(message.t_ms, envelope.sent_ms) + offset_ms
+            happened_ms = min(message.t_ms, envelope.sent_ms) + offset_ms
+            message.t_ms = bridge.clock.when(time.perf_counter() * 1000 - happened_ms)
             if isinstance(message, Screenshot):
                 bridge.recorder.add_screenshot(self._browser, message)
             else:

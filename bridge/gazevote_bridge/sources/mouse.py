@@ -15,13 +15,14 @@ class MouseSource(Source):
     real_gaze = False
     own_clock = False
 
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self) -> None:
         self.point: tuple[float, float] | None = None
         """In fractions of the display, as the extension last reported it."""
-        self._clock = clock
+        self.clock = Clock()
+        """The bridge puts its own here."""
 
     async def samples(self) -> AsyncIterator[Samples]:
         while True:
             await asyncio.sleep(1 / _RATE_HZ)
             if self.point:
-                yield Samples.from_rows([(self._clock.now_ms(), *self.point)])
+                yield Samples.from_rows([(self.clock.now_ms(), *self.point)])

@@ -17,11 +17,11 @@ class SimulatedSource(Source):
     real_gaze = False
     own_clock = False
 
-    def __init__(self, viewer: Viewer, clock: Clock) -> None:
+    def __init__(self, viewer: Viewer) -> None:
         self.in_sight: Callable[[], tuple[str, dict[str, Target]]] = lambda: ("", {})
-        """The trial in view, and its AOIs on the display. The bridge sets this."""
+        """The trial in view, and its AOIs on the display. The bridge sets this, and the clock."""
+        self.clock = Clock()
         self._viewer = viewer
-        self._clock = clock
 
     async def samples(self) -> AsyncIterator[Samples]:
         viewer = self._viewer
@@ -35,6 +35,6 @@ class SimulatedSource(Source):
                     break
                 if visit.aoi in targets:
                     gaze = viewer.gaze(visit, targets[visit.aoi])
-                    start_ms = self._clock.now_ms() + viewer.eye.step_ms
-                    async for batch in in_real_time(gaze, start_ms, self._clock):
+                    start_ms = self.clock.now_ms() + viewer.eye.step_ms
+                    async for batch in in_real_time(gaze, start_ms, self.clock):
                         yield batch

@@ -13,7 +13,7 @@ from playwright.sync_api import Locator, Page, Playwright, sync_playwright
 from gazevote import AoiMetrics
 from gazevote.reading import AoiReading
 from gazevote_bridge.browser import Browser, start_browser
-from gazevote_bridge.clock import Clock
+from gazevote_bridge.clock import Clock, SteppedClock
 from gazevote_bridge.engine.commands import CatchUp
 from gazevote_bridge.engine.result import TrialResult
 from gazevote_bridge.engine.settings import Settings
@@ -43,11 +43,10 @@ class TrialVerdict(NamedTuple):
 class Rig:
     """Gaze goes in as raw samples where a tracker's would, and takes the whole real path."""
 
-    def __init__(self, running: RunningBridge, browser: Browser, *, fast: bool) -> None:
+    def __init__(self, running: RunningBridge, browser: Browser) -> None:
         self.running = running
         self.browser = browser
         self.context = browser.context
-        self._fast = fast
         self._clock = running.bridge.clock
         self._eye = Eye()
         self._sent_until_ms = -inf
@@ -98,6 +97,14 @@ class Rig:
         """Your own samples, in fractions of the display. Their times count from now."""
         self.sync()
         self._push(samples, None)
+
+    def wait(self, ms: float) -> None:
+        """Lets time pass with no gaze."""
+        self.sync()
+        if isinstance(self._clock, SteppedClock):
+            self._clock.skip_to(self._clock.now_ms() + ms)
+        else:
+            time.sleep(ms / 1000)
 
     def target(self, locator: Locator, *, with_lines: bool = False) -> Target:
         """Where an element is, in fractions of the display."""
@@ -197,8 +204,8 @@ class Rig:
             return
         start_ms = max(self._clock.now_ms(), self._sent_until_ms) if start_ms is None else start_ms
         end_ms = start_ms + float(samples.t_ms[-1])
-        if self._fast:
-            self.running.call(lambda _: self._clock.skip_to(end_ms))
+        if isinstance(self._clock, SteppedClock):
+            self._clock.skip_to(end_ms)
         self.running.submit(source.push(samples, start_ms, self._clock)).result()
         self._sent_until_ms, self._sent_in = end_ms + self._eye.step_ms, self._trial_id()
 
@@ -224,14 +231,15 @@ def launch(
 ) -> Iterator[Rig]:
     """Starts a bridge, and a browser with the extension. Without `home`, all that they store is thrown away.
 
-    With `fast`, gaze takes no real time: the bridge's clock jumps instead.
+    With `fast`, gaze takes no real time, and the bridge's clock moves only with gaze and with `Rig.wait`.
     """
     with ExitStack() as stack:
         home = home or Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
-        config = BridgeConfig(source or PushedSource(), home, Clock(), settings=settings or Settings())
+        clock = SteppedClock() if fast and not source else Clock()
+        config = BridgeConfig(source or PushedSource(), home, clock, settings=settings or Settings())
         running = stack.enter_context(RunningBridge(config))
         playwright = playwright or stack.enter_context(sync_playwright())
         browser = start_browser(
             playwright, home / "browser", running.port, headless=headless, args=browser_args
         )
-        yield Rig(running, stack.enter_context(browser), fast=fast)
+        yield Rig(running, stack.enter_context(browser))
