@@ -43,9 +43,8 @@ class AoiTable:
             table.refuse(frame, total, "holds the sums of the others. Delete it.")
         half_given = pl.col("char_width").is_null() != pl.col("line_height").is_null()
         table.refuse(frame, half_given, "needs both char_width and line_height, or neither.")
-        table.refuse(
-            frame, pl.min_horizontal(_TEXT) <= 0, "needs a char_width and line_height above 0, or neither."
-        )
+        not_px = pl.any_horizontal(~pl.col(_TEXT).is_between(0.001, 1e6))
+        table.refuse(frame, not_px, "needs a char_width and line_height in pixels above 0, or neither.")
         self._names = frame["aoi"].to_list()
         self._boxes, self._text = frame.select(_BOX).to_numpy(), frame.select(_TEXT).to_numpy()
         self._shown_ms = frame["shown_ms"].fill_null(-np.inf).to_numpy()

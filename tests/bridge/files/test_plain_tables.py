@@ -109,6 +109,7 @@ def test_overlapping_fixations_are_pointed_out(trials_of, caplog):
         (NAMED, "aoi,x,y,width\na,0,0,1\n", "Add a column named height"),
         (NAMED, "aoi,x,y,width,height\na,0,0,1,1\nb,0,,1,1\n", "row 3 has no usable number for y"),
         (NAMED, "aoi,x,y,width,height\na,1,1,5,5\nb,9,9,5,5\nTotal,10,10,10,10\n", "row 4 holds the sums"),
+        (NAMED, "aoi,x,y,width,height,char_width,line_height\na,0,0,1,1,1e-300,9\n", "in pixels above 0"),
         (NAMED, "aoi,x,y,width,height\na,0,0,-1,1\n", "negative size"),
         (NAMED, "aoi,x,y,width,height,char_width\na,0,0,1,1,9\n", "both char_width and line_height"),
     ],
