@@ -58,11 +58,15 @@ class Learner:
             if (ratios := result.read_ratios(profile.read_ratios)) != profile.read_ratios:
                 self.profiles.save(result.key, profile.model_copy(update={"read_ratios": ratios}))
 
-    def outcome(self, result: TrialResult) -> Outcome:
+    def verdict_after(self, result: TrialResult) -> tuple[Verdict, Plan]:
+        """The votes, and what pins and the page's limits make of them."""
         profile, choices = self.load(result.key), self.profiles.choices
         in_view = (result.log.id, result.metrics) if choices.live and result.is_usable else None
         verdict = verdict_of(profile, choices, in_view)
-        plan, _ = for_page(learned(verdict), profile, set(result.trial.names), self.settings)
+        return verdict, for_page(learned(verdict), profile, set(result.trial.names), self.settings)[0]
+
+    def outcome(self, result: TrialResult) -> Outcome:
+        _, plan = self.verdict_after(result)
         highlight, fade = sorted(plan.highlight), sorted(plan.fade)
         return Outcome(tab=result.begin.tab, trial=result.log.id, highlight=highlight, fade=fade)
 
