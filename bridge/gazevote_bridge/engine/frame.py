@@ -43,7 +43,7 @@ class DisplayList:
             self.detail[row] = shape
         for row, text in enumerate(layout.texts, len(layout.boxes)):
             lines = np.array(text.lines, dtype=float)
-            self.detail[row] = TextBlock(int(ids[text.element]), text.layer, text.box[2], lines)
+            self.detail[row] = TextBlock(int(ids[text.element]), layout.frame, text.layer, text.box, lines)
 
 
 class Frame:
@@ -58,6 +58,9 @@ class Frame:
 
     def offset(self, layer: int, t_ms: float) -> Point:
         return self._offsets[layer].at(t_ms) if layer in self._offsets else (0.0, 0.0)
+
+    def scroll_times(self, layer: int) -> list[float]:
+        return self._offsets[layer].times if layer in self._offsets else []
 
     def place(self, layout: DisplayList, t_ms: float, corner: Point, scale: float, window: Edges) -> Scene:
         """The boxes as they were scrolled at `t_ms`, in a viewport at `corner` that shows only `window`."""

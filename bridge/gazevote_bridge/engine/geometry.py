@@ -55,6 +55,10 @@ class Geometry:
     def page_scroll(self, t_ms: float) -> Point:
         return self._frames[TOP_FRAME].offset(PAGE_LAYER, t_ms)
 
+    def change_times(self) -> list[float]:
+        """When the view or the page's scroll position changed."""
+        return [*self.views.times, *self._frames[TOP_FRAME].scroll_times(PAGE_LAYER)]
+
     def motion(self, screen_x: float, screen_y: float, t_ms: float) -> Point:
         """How far the scroll at `t_ms` carried the content at a screen point up and left, in dip."""
         before_ms = nextafter(t_ms, -inf)
