@@ -15,8 +15,8 @@ const shown = new Map();
 export function showVotes(rows, graded, onPin) {
   const names = new Set(rows.map((row) => row.aoi));
   for (const [aoi, element] of shown) if (!names.has(aoi) && shown.delete(aoi)) element.remove();
-  for (const row of rows) {
-    const element = shown.get(row.aoi) ?? addRow(row.aoi, onPin);
+  for (const [place, row] of rows.entries()) {
+    const element = shown.get(row.aoi) ?? addRow(row.aoi, place, onPin);
     const [, verdict, details, ballots, pin] = partsOf(element);
     element.dataset.state = row.state ?? "";
     say(verdict, row.state ?? "");
@@ -39,16 +39,17 @@ const partsOf = (row) => [...row.querySelectorAll(".name, .verdict, small, .ball
 
 /**
  * @param {string} aoi
+ * @param {number} place
  * @param {(aoi: string, pin: string | null) => void} onPin
  * @returns {HTMLTableRowElement}
  */
-function addRow(aoi, onPin) {
+function addRow(aoi, place, onPin) {
   const element = byId("row").content.firstElementChild.cloneNode(true);
   const [name, , , , pin] = partsOf(element);
   name.textContent = aoi;
   pin.ariaLabel = `Pin ${aoi} as relevant`;
   pin.addEventListener("change", () => onPin(aoi, pin.value || null));
-  shown.set(aoi, byId("rows").appendChild(element));
+  shown.set(aoi, byId("rows").insertBefore(element, byId("rows").children[place] ?? null));
   return element;
 }
 

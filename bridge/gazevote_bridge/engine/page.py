@@ -12,7 +12,8 @@ from gazevote_bridge.engine.frame import Point
 from gazevote_bridge.engine.gaze import ScreenFixation
 from gazevote_bridge.engine.geometry import Geometry, in_viewport, to_client
 from gazevote_bridge.engine.scene import Scene
-from gazevote_bridge.engine.trial_log import Look, Shown, TrialLog, text_key
+from gazevote_bridge.engine.texts import text_key
+from gazevote_bridge.engine.trial_log import Look, Shown, TrialLog
 from gazevote_bridge.protocol import MAX_ELEMENTS, Adaptation, Begin, Kind, Layout, Scroll, View
 
 SETTLE_MS = 2_000.0
@@ -50,6 +51,8 @@ class Page:
         if isinstance(message, Layout) and message.t_ms < self.log.start_ms + _HANDOVER_MS:
             present = dict(self.geometry.elements())
             self.log.shown = {key: shown for key, shown in self.log.shown.items() if key in present}
+        if isinstance(message, Layout) and (scene := self.geometry.scene(inf)):
+            self.log.texts.follow(scene.detail[scene.is_text])
         self.note_shown(message.t_ms)
 
     def note_shown(self, t_ms: float) -> None:
@@ -61,11 +64,9 @@ class Page:
         for row, element in zip(rows.tolist(), scene.element[rows].tolist(), strict=True):
             if element not in self.log.shown:
                 self.log.shown[element] = self._shown(scene, element, t_ms, inf)
-            if scene.is_text[row]:
-                block = scene.detail[row]
-                known = self.log.texts.get(text_key(block))
-                corner = known[1] if known else self._on_page(scene.whole[row, 0], scene.whole[row, 1], inf)
-                self.log.texts[text_key(block)] = (block, corner)
+            if scene.is_text[row] and scene.detail[row] not in self.log.texts:
+                left, top = scene.whole[row, :2].tolist()
+                self.log.texts.add(scene.detail[row], self._on_page(left, top, inf))
 
     def offer(self, fixations: Iterable[ScreenFixation]) -> None:
         self._waiting.extend(self._own(fixations))
@@ -118,7 +119,7 @@ class Page:
             return look
         left, top, right, _ = scene.whole[row].tolist()
         block = scene.detail[row]
-        scale = block.width / (right - left)
+        scale = block.box[2] / (right - left)
         return look._replace(text=text_key(block), text_x=(x - left) * scale, text_y=(y - top) * scale)
 
     def _shown(self, scene: Scene, element: int, since_ms: float, t_ms: float) -> Shown:

@@ -8,10 +8,9 @@ import numpy as np
 from gazevote import Metrics, Trial, measure
 from gazevote.arrays import Floats
 from gazevote.reading import AoiReading, Reading, personal_ratio
-from gazevote_bridge.engine.frame import Point
 from gazevote_bridge.engine.profiles import ProfileKey
-from gazevote_bridge.engine.scene import TextBlock
 from gazevote_bridge.engine.settings import Settings
+from gazevote_bridge.engine.texts import PageText
 from gazevote_bridge.engine.trial_log import Look, TrialLog
 from gazevote_bridge.protocol import Begin, ReadingMarks
 
@@ -72,7 +71,7 @@ class TrialResult:
         personal = personal_ratio([*ratios, *(earlier_ratios or ())]).tolist()
         stretches = []
         for line, from_x, to_x, read, _ in sorted(self.reading.stretches, key=lambda stretch: stretch.t_ms):
-            block, (left, _), number = self._reading[1][line]
+            (block, (left, _)), number = self._reading[1][line]
             stretches.append((block.element, block.layer, number, from_x - left, to_x - left, read))
         aois = {
             aoi: (*lengths, None if np.isnan(ratio) else ratio)
@@ -81,5 +80,7 @@ class TrialResult:
         return ReadingMarks(tab=self.begin.tab, aois=aois, stretches=stretches)
 
     @cached_property
-    def _reading(self) -> tuple[Reading, list[tuple[TextBlock, Point, int]]]:
-        return self.log.reading(self.looks)
+    def _reading(self) -> tuple[Reading, list[tuple[PageText, int]]]:
+        index = {element: position for position, element in enumerate(self.log.elements(self.looks))}
+        on_text = [(look.text, look.text_x, look.text_y) for look in self.looks]
+        return self.log.texts.reading(self.trial.fixations, on_text, index)

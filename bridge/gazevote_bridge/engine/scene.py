@@ -8,15 +8,16 @@ from numpy.typing import NDArray
 
 from gazevote.aois import NO_ELEMENT
 from gazevote.arrays import Bools, Floats
-from gazevote_bridge.protocol import Shape
+from gazevote_bridge.protocol import Box, Shape
 
 _INSIDE_PX = 0.5
 
 
 class TextBlock(NamedTuple):
     element: int
+    frame: int
     layer: int
-    width: float
+    box: Box
     lines: Floats
     """Shape (n, 6), as in the protocol."""
 

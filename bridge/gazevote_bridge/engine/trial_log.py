@@ -9,17 +9,10 @@ import numpy as np
 
 from gazevote import Fixations, Trial
 from gazevote.aois import NO_ELEMENT
-from gazevote.arrays import Floats
-from gazevote.reading import Reading, TextLines, detect_reading
 from gazevote_bridge.engine.frame import Point
-from gazevote_bridge.engine.scene import TextBlock
+from gazevote_bridge.engine.texts import TextKey, Texts
 from gazevote_bridge.protocol import Mode
 from gazevote_bridge.samples import Samples
-
-TextKey = tuple[int, int, int]
-"""Element id, layer and width: text that wraps anew is another text."""
-
-_TEXTS_APART_PX = 1e7
 
 
 class Shown(NamedTuple):
@@ -43,10 +36,6 @@ class Look(NamedTuple):
     """From the text's corner, so that it stays true when the text is pushed down the page."""
 
 
-def text_key(block: TextBlock) -> TextKey:
-    return block.element, block.layer, round(block.width / 20)
-
-
 @dataclass(eq=False)
 class TrialLog:
     id: str
@@ -56,8 +45,7 @@ class TrialLog:
     pauses: list[tuple[float, float]] = field(default_factory=list)
     looks: list[Look] = field(default_factory=list)
     shown: dict[int, Shown] = field(default_factory=dict)
-    texts: dict[TextKey, tuple[TextBlock, Point]] = field(default_factory=dict)
-    """Each text that was in view, with its corner on the page."""
+    texts: Texts = field(default_factory=Texts)
     pictured: list[Point] = field(default_factory=list)
     """The scroll positions of which a recording has a screenshot."""
     samples: int = 0
@@ -104,36 +92,9 @@ class TrialLog:
         return Trial(
             start_ms=self.start_ms,
             end_ms=max(self.start_ms, end_ms if self.paused_ms is None else self.paused_ms),
-            fixations=_fixations([look[:4] for look in looks]),
+            fixations=Fixations(*np.array([look[:4] for look in looks], dtype=float).reshape(-1, 4).T),
             element=np.array([index.get(look.element, NO_ELEMENT) for look in looks], dtype=np.intp),
             names=tuple(shown.aoi for shown in elements.values()),
             shown_ms=np.array([shown.t_ms for shown in elements.values()]),
             pauses=tuple(self.pauses),
         )
-
-    def reading(self, looks: Sequence[Look]) -> tuple[Reading, list[tuple[TextBlock, Point, int]]]:
-        """Reading on the page's lines, whose elements index the trial's. Also each line's text and number."""
-        index = {element: position for position, element in enumerate(self.elements(looks))}
-        texts = {key: text for key, text in self.texts.items() if key[0] in index}
-        owners = [(block, corner, n) for block, corner in texts.values() for n in range(len(block.lines))]
-        table = np.concatenate([np.empty((0, 6)), *(block.lines for block, _ in texts.values())])
-        lengths = [len(block.lines) for block, _ in texts.values()]
-        element = [index[block.element] for block, _, _ in owners]
-
-        def lines_at(corners: Sequence[Point]) -> TextLines:
-            boxes: Floats = table[:, :4].copy()
-            boxes[:, :2] += np.repeat(np.reshape(corners, (-1, 2)), lengths, axis=0)
-            return TextLines(boxes, table[:, 4], element, table[:, 5] > 0)
-
-        # Texts can overlap on the page (a dialog over an article), so they are judged far apart.
-        apart = {key: (text[1][0], n * _TEXTS_APART_PX) for n, (key, text) in enumerate(texts.items())}
-        points = []
-        for look in looks:
-            x, y = apart.get(look.text, (nan, nan)) if look.text else (nan, nan)
-            points.append((look.start_ms, look.end_ms, x + look.text_x, y + look.text_y))
-        stretches = detect_reading(_fixations(points), lines_at(list(apart.values()))).stretches
-        return Reading(lines_at([corner for _, corner in texts.values()]), stretches), owners
-
-
-def _fixations(rows: Sequence[tuple[float, float, float, float]]) -> Fixations:
-    return Fixations(*np.array(rows, dtype=float).reshape(-1, 4).T)

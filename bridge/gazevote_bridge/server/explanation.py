@@ -70,7 +70,7 @@ def explain(learner: Learner, desktop: Desktop, page: Page, now_ms: float) -> Ex
         learning_trials=learner.settings.learning_trials,
         adapted=page.log.adapted,
         notices=list(filter(None, notices)),
-        rows=list(rows.values()),
+        rows=[rows[aoi] for aoi in sorted(rows)],
     )
 
 

@@ -1,0 +1,86 @@
+"""Sets gazevote up in .venv, then runs it. It needs only Python 3.11 or later.
+
+python run.py demo         and likewise any other gazevote command
+python run.py test         all tests; further arguments go to pytest
+python run.py lint         ruff, mypy, Biome and tsc (this one needs npm)
+python run.py bench        the speed table; with a name, that module of benchmarks/
+"""
+
+import hashlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+DEVELOPMENT = (f"{ROOT}[lsl,baselines]", "--group", "dev")
+
+
+def run(*command: str | Path, folder: Path | None = ROOT) -> None:
+    if code := subprocess.call(command, cwd=folder):
+        sys.exit(code)
+
+
+def install(*requirements: str) -> None:
+    """Does nothing if the same has been installed for the same pyproject.toml."""
+    wanted = repr(requirements).encode() + (ROOT / "pyproject.toml").read_bytes()
+    done = VENV / f"installed-{hashlib.sha256(wanted).hexdigest()[:12]}"
+    if done.exists():
+        return
+    print("Setting up .venv ...", file=sys.stderr)
+    if not list(PYTHON.parent.glob("uv*")):
+        try:
+            venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+        except subprocess.CalledProcessError:
+            sys.exit("This Python can't make environments. On Debian or Ubuntu: apt install python3-venv")
+        run(PYTHON, "-m", "pip", "install", "--quiet", "uv")
+    run(PYTHON, "-m", "uv", "pip", "install", "--quiet", "--python", PYTHON, "--editable", *requirements)
+    done.touch()
+
+
+def test(arguments: list[str]) -> None:
+    install(*DEVELOPMENT)
+    run(PYTHON, "-m", "gazevote_bridge.browser")
+    # Playwright brings a Node.js, so none has to be installed.
+    find_node = "from playwright._impl._driver import compute_driver_executable as find; print(find()[0])"
+    node = subprocess.check_output([PYTHON, "-c", find_node], text=True).strip()
+    if not arguments:
+        run(node, "--test", *sorted(ROOT.glob("tests/extension/*.test.js")))
+    run(PYTHON, "-m", "pytest", *(arguments or ["--numprocesses=2", "--dist=loadfile"]))
+
+
+def lint() -> None:
+    install(*DEVELOPMENT)
+    run(PYTHON, "-m", "ruff", "check")
+    run(PYTHON, "-m", "ruff", "format", "--check")
+    run(PYTHON, "-m", "mypy")
+    npm = shutil.which("npm") or sys.exit("The JavaScript checks need npm. Install Node.js.")
+    run(npm, "ci", "--silent")
+    run(npm, "run", "check")
+
+
+def main(arguments: list[str]) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this script is the first thing that an older Python meets
+        sys.exit("gazevote needs Python 3.11 or later.")
+    # Ctrl-C is the command's to handle, and this script waits for it.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    task, *rest = arguments or ["--help"]
+    if task == "test":
+        test(rest)
+    elif task == "lint":
+        lint()
+    elif task == "bench":
+        install(*DEVELOPMENT, "--group", "bench")
+        run(PYTHON, "-m", ".".join(["benchmarks", *rest[:1]]), *rest[1:])
+    else:
+        install(str(ROOT))
+        run(PYTHON, "-m", "gazevote_bridge", task, *rest, folder=None)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
