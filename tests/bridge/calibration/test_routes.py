@@ -12,7 +12,7 @@ from pytest import approx
 
 from gazevote_bridge.calibration import sitting
 from gazevote_bridge.calibration.routes import calibration_routes
-from gazevote_bridge.clock import Clock
+from gazevote_bridge.clock import SteppedClock
 from gazevote_bridge.errors import UserError
 from gazevote_bridge.samples import Samples
 from gazevote_bridge.sources.base import SourceStatus
@@ -22,7 +22,7 @@ from gazevote_bridge.sources.stdin import StdinSource
 
 class Lab:
     def __init__(self, monkeypatch):
-        self.feed = Feed(StdinSource(), Clock(), print, print)
+        self.feed = Feed(StdinSource(), SteppedClock(), print, print)
         self.feed.status = SourceStatus("streaming")
         self.feed.recent = self._recent_gaze
         self.offset, self.eyes_shut_at, self.results = (0.04, -0.03), [], []
@@ -33,7 +33,7 @@ class Lab:
         self._client = TestClient(app)
 
     async def _skip(self, seconds):
-        self.feed.clock.skipped_ms += seconds * 1000
+        self.feed.clock.skip_to(self.feed.clock.now_ms() + seconds * 1000)
 
     def _recent_gaze(self):
         t_ms = self.feed.clock.now_ms() + np.arange(-3000, 0, 10.0)
