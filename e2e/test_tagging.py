@@ -12,7 +12,9 @@ RESULTS = f"""<!doctype html><title>Rooms</title><style>
   .card {{ position: relative; width: 400px }} .card a::after {{ content: ""; position: absolute; inset: 0 }}
 </style><script>
   const actions = [], acted = (what) => actions.push(what);
-  for (const type of ["mousedown", "click", "keydown"]) document.addEventListener(type, () => acted(type), true);
+  for (const type of ["mousedown", "click", "keydown"]) {{
+    document.addEventListener(type, () => acted(type), true);
+  }}
 </script><h1 data-aoi="heading">Rooms</h1><ul>{"".join(CARD.format(400 + i) for i in range(4))}</ul>"""
 
 
@@ -83,14 +85,14 @@ def test_one_click_tags_every_card_unnoticed_by_the_page_and_gaze_counts_there(o
 def test_tagging_by_keyboard_with_wider_narrower_and_one_card_only(open_tagger):
     tagger = open_tagger()
     tagger.start()
-    tagger.keys(*["ArrowRight"] * 4, "ArrowLeft", "Enter", "ArrowUp", "ArrowUp", "ArrowDown")
+    tagger.keys(*["ArrowRight"] * 4, "ArrowLeft", "Enter", *["ArrowUp"] * 3, "ArrowDown")
     tagger.keys(*["Tab"] * 5, "Space", *["Shift+Tab"] * 5)
     tagger.name("first room")
     expect(tagger.tagged("first room")).to_have_count(1)
     expect(tagger.tagged("first room")).to_contain_text("Room 400 by the river €400")
 
 
-def test_escape_gives_the_page_back_and_forged_events_do_nothing(open_tagger):
+def test_escape_stop_and_closing_the_panel_give_the_page_back_but_forged_keys_do_not(open_tagger):
     tagger = open_tagger()
     tagger.start()
     tagger.click(tagger.page.locator(".rent").first)
@@ -103,6 +105,9 @@ def test_escape_gives_the_page_back_and_forged_events_do_nothing(open_tagger):
     tagger.press("Stop tagging")
     expect(tagger.layer).to_have_count(0)
     expect(tagger.rows).to_have_count(0)
+    tagger.start()
+    tagger.panel.close()
+    expect(tagger.layer).to_have_count(0)
     tagger.page.locator("h1").click()
     assert tagger.page.evaluate("actions") == ["mousedown", "click"]
 

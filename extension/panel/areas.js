@@ -19,6 +19,7 @@ import {
  */
 
 const RECOUNT_MS = 1000;
+const PATIENCE_MS = 5000;
 const UNREACHABLE = "This page doesn't answer. Switch gazevote on for the site, or reload the page.";
 
 /** @type {(count: number, one: string, many: string) => string} */
@@ -27,8 +28,8 @@ const counted = (count, one, many) => `${count} ${count === 1 ? one : many}`;
 /**
  * @param {number} tabId
  * @param {Command} command
- * @param {number} [frameId] Without it, every frame gets the command and the first answer counts.
- * @returns {Promise<any>} Undefined if nobody answers.
+ * @param {number} [frameId] All frames, without it.
+ * @returns {Promise<unknown>} Undefined if nobody answers.
  */
 function ask(tabId, command, frameId) {
   return chrome.tabs.sendMessage(tabId, { type: "tagging", ...command }, { frameId }).catch(() => undefined);
@@ -42,8 +43,10 @@ function ask(tabId, command, frameId) {
 async function countMatches(tabId, rules) {
   const frames = (await chrome.webNavigation.getAllFrames({ tabId })) ?? [];
   const active = frames.filter((frame) => frame.documentLifecycle === "active");
+  // A frame that hangs never answers.
+  const patience = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
   const answers = await Promise.all(
-    active.map((frame) => ask(tabId, { action: "count", rules }, frame.frameId)),
+    active.map(({ frameId }) => Promise.race([ask(tabId, { action: "count", rules }, frameId), patience])),
   );
   const counts = answers.filter(Array.isArray);
   return counts.length
@@ -59,7 +62,8 @@ export function mountAreas(container) {
   let rules = [];
   /** @type {Map<string, Rule[][]>} Each site's earlier rules, newest last. */
   const histories = new Map();
-  let isPicking = false;
+  /** @type {((rule?: Rule) => void) | undefined} Set while the person points. */
+  let endPicking;
   let isCounting = false;
   let changes = Promise.resolve();
 
@@ -80,7 +84,7 @@ export function mountAreas(container) {
   const list = h("ul", { className: "areas-list" });
   const empty = h("p", { className: "muted" }, "No rules for this site yet.");
   const chooser = h("input", { type: "file", accept: ".json", hidden: true, onchange: reported(importFile) });
-  const tagButton = button("Tag an area", () => (isPicking ? stopPicking() : pick()), {
+  const tagButton = button("Tag an area", () => (endPicking ? endPicking() : pick()), {
     className: "primary",
   });
   const undoButton = button("Undo", undo);
@@ -116,20 +120,22 @@ export function mountAreas(container) {
 
   async function pick() {
     const [pickedTab, pickedSite] = [tabId, site];
-    isPicking = true;
+    /** @type {PromiseWithResolvers<Rule | undefined>} */
+    const picked = Promise.withResolvers();
+    endPicking = picked.resolve;
     tagButton.textContent = "Stop tagging";
-    notice.textContent = "Point at the page. To use the keyboard there, press F6 until it has the focus.";
-    const rule = await ask(pickedTab, { action: "pick" });
-    // The other frames are still waiting for a click.
-    ask(pickedTab, { action: "cancel" });
-    isPicking = false;
+    // Any command makes a frame load the picker.
+    const isReachable = await countMatches(pickedTab, []).catch(() => undefined);
+    const port = chrome.tabs.connect(pickedTab, { name: "picker" });
+    port.onMessage.addListener(({ rule }) => picked.resolve(rule));
+    port.onDisconnect.addListener(() => picked.resolve(void chrome.runtime.lastError));
+    notice.textContent = "Point at the page. F6 takes the keyboard there.";
+    const rule = await picked.promise;
+    port.disconnect();
+    endPicking = undefined;
     tagButton.textContent = "Tag an area";
     if (rule) await change((old) => withRules(old, [rule]), pickedSite);
-    return rule === undefined && pickedTab === tabId ? UNREACHABLE : "";
-  }
-
-  function stopPicking() {
-    if (isPicking) ask(tabId, { action: "cancel" });
+    return isReachable ? "" : UNREACHABLE;
   }
 
   async function suggest() {
@@ -210,9 +216,7 @@ export function mountAreas(container) {
     if (isCounting || !rules.length || !container.checkVisibility()) return;
     const [countedTab, countedRules] = [tabId, rules];
     isCounting = true;
-    // A page that hangs never answers.
-    const patience = new Promise((resolve) => setTimeout(resolve, RECOUNT_MS * 3));
-    const counts = await Promise.race([countMatches(tabId, rules).catch(() => undefined), patience]);
+    const counts = await countMatches(tabId, rules).catch(() => undefined);
     isCounting = false;
     if (countedTab !== tabId || countedRules !== rules) return recount();
     for (const [index, label] of list.querySelectorAll(".areas-count").entries()) {
@@ -225,8 +229,7 @@ export function mountAreas(container) {
 
   chrome.storage.local.onChanged.addListener((changed) => storageKey(site) in changed && refresh());
   setInterval(recount, RECOUNT_MS);
-  addEventListener("keydown", (event) => event.key === "Escape" && stopPicking());
-  addEventListener("pagehide", stopPicking);
+  addEventListener("keydown", (event) => event.key === "Escape" && endPicking?.());
 
   return {
     /**
@@ -235,7 +238,7 @@ export function mountAreas(container) {
      */
     show(shownTabId, shownSite) {
       if (shownTabId === tabId && shownSite === site) return;
-      stopPicking();
+      endPicking?.();
       [tabId, site] = [shownTabId, shownSite];
       notice.textContent = "";
       refresh();

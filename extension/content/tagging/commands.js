@@ -9,12 +9,19 @@ import { suggestRules } from "./suggest.js";
 
 /**
  * @typedef {import("../../shared/rules.js").Rule} Rule
- * @typedef {{ action: "pick" | "cancel" } | { action: "count" | "flash" | "suggest", rules: Rule[] }} Command
+ * @typedef {{ action: "count" | "flash" | "suggest", rules: Rule[] }} Command
  */
 
 const FLASH_MS = 1500;
 
-let picking = new AbortController();
+// Picking lasts as long as a port from the panel, so it also ends when the panel is closed.
+chrome.runtime.onConnect.addListener(async (port) => {
+  if (port.name !== "picker") return;
+  const picking = new AbortController();
+  port.onDisconnect.addListener(() => picking.abort());
+  const rule = await pick(picking.signal);
+  if (!picking.signal.aborted) port.postMessage({ rule });
+});
 
 /** @param {Rule} rule */
 const matchesOf = (rule) => (isValid(rule) ? matches(rule, roots) : []);
@@ -25,13 +32,6 @@ const matchesOf = (rule) => (isValid(rule) ? matches(rule, roots) : []);
  */
 export async function handle(command, _site) {
   switch (command.action) {
-    case "pick":
-      picking.abort();
-      picking = new AbortController();
-      return pick(picking.signal);
-    case "cancel":
-      picking.abort();
-      return null;
     case "count":
       return command.rules.map((rule) => matchesOf(rule).length);
     case "flash":

@@ -88,7 +88,15 @@ function firstOwn(candidates, scope) {
   if (scope !== document.body) return candidates[0];
   const leadsAway = (/** @type {Element} */ card) =>
     (card.matches("a[href]") || card.querySelector("a[href]")) && amountsIn(card).length > 0;
-  return candidates.slice(0, 20).find((e) => cardsAround(e).filter(leadsAway).length < 3);
+  /** @type {Set<Element>} */
+  const recommended = new Set();
+  return candidates.find((candidate) => {
+    if (lineage(candidate).some((e) => recommended.has(e))) return false;
+    const cards = cardsAround(candidate);
+    if (cards.filter(leadsAway).length < 3) return true;
+    for (const card of cards) recommended.add(card);
+    return false;
+  });
 }
 
 /**
