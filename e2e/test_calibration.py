@@ -2,6 +2,7 @@
 
 import math
 import runpy
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,6 +25,13 @@ DOT_ON_SCREEN = """async () => {
 @pytest.fixture
 def tobii(tmp_path, monkeypatch):
     return FAKE["FakeTobii"](tmp_path, monkeypatch)
+
+
+@pytest.fixture
+def quick_dots(monkeypatch):
+    """The viewer is on each dot at once, so there is no need to wait for the eye."""
+    monkeypatch.setattr("gazevote_bridge.sources.tobii.SETTLE_S", 0)
+    monkeypatch.setattr("gazevote_bridge.calibration.sitting.SETTLE_S", 0.05)
 
 
 @contextmanager
@@ -60,7 +68,7 @@ def degrees(page, figure):
     return float(page.locator(figure).inner_text().removesuffix("°"))
 
 
-def test_validation_reports_a_known_offset_and_known_noise_within_a_tenth(tobii):
+def test_validation_reports_a_known_offset_and_known_noise_within_a_tenth(tobii, quick_dots):
     tobii.set(uncalibrated_deg=3, offset_deg=1, noise_deg=0.3, distance_mm=450)
     with lab(tobii) as rig:
         page = rig.extension_page("calibration/index.html?stay=1")
@@ -81,9 +89,9 @@ def test_validation_reports_a_known_offset_and_known_noise_within_a_tenth(tobii)
         assert len(tobii.calls("calibration_leave_calibration_mode")) == 1
 
 
-def test_a_missed_point_is_redone_alone(tobii, monkeypatch):
-    monkeypatch.setattr("gazevote_bridge.sources.tobii.SETTLE_S", 0)
-    monkeypatch.setattr("gazevote_bridge.calibration.sitting.SETTLE_S", 0.05)
+def test_a_missed_point_is_redone_alone(tobii, quick_dots, monkeypatch):
+    for module in ("sitting", "validation"):
+        monkeypatch.setattr(f"gazevote_bridge.calibration.{module}.LOOK_MS", 300)
     eyes_shut_at = [(0.9, 0.1), (0.78, 0.22)]
     with lab(tobii, eyes_shut_at=eyes_shut_at) as rig:
         page = click_in_panel(rig, "#calibrate")
@@ -93,13 +101,15 @@ def test_a_missed_point_is_redone_alone(tobii, monkeypatch):
         press_enter_on(page, "Redo the bad points")
         expect(page.locator("#verdict")).to_have_text("Tracking is good", timeout=60_000)
         assert tobii.calls("screen_based_calibration_discard_data") == [[0.9, 0.1]]
-        page.close(run_before_unload=True)
+        page.evaluate("setTimeout(close)")
+        deadline = time.monotonic() + 20
         while not tobii.calls("calibration_leave_calibration_mode"):
+            assert time.monotonic() < deadline, "a closed window left the tracker in calibration mode"
             rig.context.pages[0].wait_for_timeout(20)
 
 
 @pytest.mark.parametrize(("left", "top"), [(0, 840), (-1600, 0)], ids=["below", "left"])
-def test_drift_is_found_and_corrected_on_a_tracked_display_that_is_not_the_primary(tobii, left, top):
+def test_drift_is_found_and_corrected_on_a_display_that_is_not_the_primary(tobii, quick_dots, left, top):
     tobii.set(offset_deg=2)
     screens = f"--screen-info={{0,0 1280x840}}{{{left},{top} 1600x900}}"
     with lab(tobii, (left, top, 1600, 900), browser_args=[screens, "--window-size=1280,840"]) as rig:

@@ -17,7 +17,6 @@ from playwright.sync_api import sync_playwright
 
 from gazevote_bridge.browser import EXTENSION, find_browser, has_display, start_browser
 from gazevote_bridge.calibration.validation import WORST_DEG, WORST_LOSS
-from gazevote_bridge.clock import Clock
 from gazevote_bridge.errors import UserError
 from gazevote_bridge.home import data_folder
 from gazevote_bridge.samples import Samples
@@ -198,7 +197,7 @@ def _check_browser(seen: Seen) -> Iterator[Finding]:
         # Only a browser with a window knows the real displays.
         headless = not has_display()
         with (
-            RunningBridge(BridgeConfig(MouseSource(Clock()), Path(home))) as running,
+            RunningBridge(BridgeConfig(MouseSource(), Path(home))) as running,
             start_browser(playwright, Path(home, "browser"), running.port, headless=headless) as browser,
         ):
             assert browser.context.browser

@@ -11,3 +11,8 @@ export function place(what, [x, y]) {
   what.style.left = `${x * 100}%`;
   what.style.top = `${y * 100}%`;
 }
+
+/** @param {number} ms */
+export function pause(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}

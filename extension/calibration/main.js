@@ -1,7 +1,8 @@
 // The steps of the page: position, dots, result. The bridge sets the points and the pace.
 
 import { post } from "../shared/bridge.js";
-import { element, place } from "./dom.js";
+import { loadSettings } from "../shared/settings.js";
+import { element, pause, place } from "./dom.js";
 import { showHead } from "./head.js";
 import { showResult } from "./result.js";
 import { coverDisplay, coversDisplay, NOT_FULL_SCREEN } from "./screen.js";
@@ -9,6 +10,7 @@ import { coverDisplay, coversDisplay, NOT_FULL_SCREEN } from "./screen.js";
 /** @typedef {import("./head.js").Point} Point */
 
 const POLL_MS = 80;
+const CUE_MS = 900;
 const GOOD_DRIFT_SHOWN_MS = 1200;
 
 const query = new URLSearchParams(location.search);
@@ -55,9 +57,14 @@ async function runRound(getPlan) {
   };
   try {
     place(element("dot"), [0.5, 0.5]);
+    // A drift check begins without the first step, and so without its instructions.
+    const cue = !page.dataset.step;
+    element("cue").hidden = !cue;
     show("dots");
     await restoreWindow;
     await coverDisplay();
+    if (cue) await pause(CUE_MS);
+    element("cue").hidden = true;
     signal.throwIfAborted();
     const plan = await getPlan();
     signal.throwIfAborted();
@@ -99,7 +106,10 @@ async function showState() {
   try {
     const state = await post("/calibration/state");
     const { rate_hz, lost_share } = state.quality;
-    const signal = rate_hz ? `, ${Math.round(rate_hz)} Hz, ${Math.round(lost_share * 100)}% lost` : "";
+    const signal =
+      state.status.state === "streaming" && rate_hz
+        ? `, ${Math.round(rate_hz)} Hz, ${Math.round(lost_share * 100)}% lost`
+        : "";
     element("signal").textContent = state.device + signal;
     element("offset-only").hidden = state.own_calibration;
     showHead(state.head);
@@ -132,7 +142,11 @@ document.addEventListener("keydown", (event) => {
   else backToPosition();
 });
 // A window that is closed midway must not leave the tracker in calibration mode.
-window.addEventListener("beforeunload", () => page.dataset.finished || post("/calibration/end"));
+// By then there is no time left for `post` to look up the port.
+loadSettings().then(({ port }) => {
+  const end = () => page.dataset.finished || navigator.sendBeacon(`http://127.0.0.1:${port}/calibration/end`);
+  window.addEventListener("pagehide", end);
+});
 
 ninePoints.checked = query.get("points") === "9";
 if (kind === "drift") begin(kind);
@@ -141,6 +155,6 @@ else show("position");
 (async () => {
   while (!page.dataset.finished) {
     if (page.dataset.step === "position") await showState();
-    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    await pause(POLL_MS);
   }
 })();

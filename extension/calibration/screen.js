@@ -1,6 +1,7 @@
 // The dots are placed in fractions of the page, so the page must be the whole tracked display.
 
 import { trackedDisplay } from "../shared/display.js";
+import { pause } from "./dom.js";
 
 export const NOT_FULL_SCREEN =
   "This page must fill the tracked display. Start again, and leave it full screen.";
@@ -27,7 +28,7 @@ export async function coverDisplay() {
     await chrome.windows.update(id, { state: "fullscreen" });
     const giveUp = performance.now() + 3000;
     while (!(await coversDisplay()) && performance.now() < giveUp) {
-      await new Promise((resolve) => setTimeout(resolve, 50));
+      await pause(50);
     }
   }
   return () => chrome.windows.update(id, { state });

@@ -43,7 +43,10 @@ class StdinSource(Source):
         waited_ms = 0.0
         while True:
             started_s = time.perf_counter()
-            piece = os.read(self._descriptor, READ_BYTES)
+            try:
+                piece = os.read(self._descriptor, READ_BYTES)
+            except OSError:  # Such as a terminal that was closed.
+                piece = b""
             read_s = time.perf_counter()
             waited_ms += (read_s - started_s) * 1000
             if rows := self._parse(splitter.split(piece or b"\n")):

@@ -38,9 +38,12 @@ class TobiiSource(Source):
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[None]:
         with tempfile.TemporaryFile() as self._stderr:
-            child = await asyncio.create_subprocess_exec(
-                *self._command, stdin=PIPE, stdout=PIPE, stderr=self._stderr
-            )
+            try:
+                child = await asyncio.create_subprocess_exec(
+                    *self._command, stdin=PIPE, stdout=PIPE, stderr=self._stderr
+                )
+            except OSError as error:
+                raise UserError(f"The Tobii reader can't start: {error}. Start gazevote again.") from None
             assert child.stdin and child.stdout
             self._messages = self._read(child.stdout)
             try:

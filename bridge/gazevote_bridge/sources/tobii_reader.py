@@ -12,6 +12,7 @@ import json
 import math
 import os
 import queue
+import signal
 import sys
 import threading
 import time
@@ -129,7 +130,8 @@ class Reader:
             raise Fault("it was reconnected meanwhile")
         if do == "discard":
             for point in points:
-                self.calibration.discard_data(*point)
+                with suppress(sdk.EyeTrackerOperationFailedError):  # A missed point has nothing to discard.
+                    self.calibration.discard_data(*point)
             return True
         if do == "collect":
             return bool(self.calibration.collect_data(*points[0]) == sdk.CALIBRATION_STATUS_SUCCESS)
@@ -180,6 +182,8 @@ def read_commands() -> None:
 
 
 def main(tracker_name: str | None, rate_hz: float | None, batch_s: float) -> None:
+    # Ctrl-C in the terminal is meant for the bridge, which then closes our input.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=read_commands, daemon=True).start()
     try:
         tracker = find_tracker(tracker_name)

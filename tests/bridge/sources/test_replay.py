@@ -3,6 +3,8 @@ import pytest
 from pytest import approx
 
 from gazevote_bridge.errors import UserError
+from gazevote_bridge.samples import Samples
+from gazevote_bridge.server.bridge import Bridge, BridgeConfig
 from gazevote_bridge.sources import SourceOptions, open_source
 
 pytestmark = pytest.mark.anyio
@@ -44,7 +46,7 @@ async def test_a_second_recording_in_the_file_follows_after_a_pause(watch, repla
     [
         ("t_ms,x,y\n0,960,540\n8,0,0\n16,0,0\n", "is in pixels.*Divide x"),
         ("t_ms,x\n0,0.5\n", "column named y"),
-        ("t_ms,x,y\n,0.5,0.5\n", "no number for t_ms"),
+        ("t_ms,x,y\n,0.5,0.5\n", "number for t_ms"),
         ("t_ms,x,y\n0,,\n", "holds no gaze"),
         (AS_JSON_LINES + '{"x": 0.5, "y": 0.5}', "line 4: t_ms: field required"),
         ("", "empty"),
@@ -59,3 +61,13 @@ def test_a_file_that_is_missing_or_not_named_is_refused(tmp_path):
     for path in (None, tmp_path / "missing.csv", tmp_path):
         with pytest.raises(UserError, match="--replay-file"):
             open_source("replay", SourceOptions(replay_file=path))
+
+
+async def test_a_recordings_gaze_is_played(watch, replay, tmp_path):
+    bridge = Bridge(BridgeConfig(replay(AS_TABLE), tmp_path))
+    bridge.recorder.start(tmp_path / "sitting.gazevote", screenshots=False)
+    bridge.recorder.writer.samples(Samples.from_rows([(10, 0.1, 0.2), (20, 0.3, 0.4)]))
+    path = bridge.recorder.stop()
+    bridge.profiles.close()
+    async with watch(open_source("replay", SourceOptions(replay_file=path))) as watched:
+        assert (await watched.fresh(2)).y == approx([0.2, 0.4])
