@@ -6,7 +6,15 @@ from pathlib import Path
 from gazevote_bridge.analysis.model import AnalysedTrial, Options
 from gazevote_bridge.errors import UserError
 
-READY_READERS: dict[str, Callable[[Path, Options], Iterator[AnalysedTrial]]] = {}
+
+def _read_recording(path: Path, options: Options) -> Iterator[AnalysedTrial]:
+    # The engine takes long to import, and tables don't need it.
+    from gazevote_bridge.recordings.trials import read_recording
+
+    return read_recording(path, options)
+
+
+READY_READERS: dict[str, Callable[[Path, Options], Iterator[AnalysedTrial]]] = {".gazevote": _read_recording}
 """By suffix, the readers of files that are no tables, and that analyse their trials themselves."""
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz", ".parquet")

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from gazevote import VOTE2METRICS, VOTE3STAGES, Metrics, Reading, Rule, Trial, measure
+from gazevote import VOTE2METRICS, VOTE3STAGES, Metrics, Reading, Rule, Trial, Verdict, measure
 from gazevote.arrays import Floats
 from gazevote.metrics import PASS_GAP_MS
 from gazevote_bridge.files.gaze import ReadOptions
@@ -22,8 +22,12 @@ class Options(ReadOptions):
     filter: str | None = None
     snap_degrees: float | None = None
     pass_gap_ms: float | None = None
-    keep: Rule = VOTE2METRICS
-    highlight: Rule = VOTE3STAGES
+    keep: Rule | None = None
+    highlight: Rule | None = None
+
+    @property
+    def rules(self) -> tuple[Rule, Rule]:
+        return self.keep or VOTE2METRICS, self.highlight or VOTE3STAGES
 
     def measure(self, trial: Trial) -> Metrics:
         return measure(trial, pass_gap_ms=PASS_GAP_MS if self.pass_gap_ms is None else self.pass_gap_ms)
@@ -46,6 +50,48 @@ class Quality(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class LiveVerdict(Verdict):
+    """As the bridge gives it: with the person's pins, and with nothing faded among few AOIs."""
+
+    highlighted: frozenset[str] = frozenset()
+    faded: frozenset[str] = frozenset()
+
+    @property
+    def highlight(self) -> set[str]:
+        return set(self.highlighted)
+
+    @property
+    def fade(self) -> set[str]:
+        return set(self.faded)
+
+
+@dataclass(eq=False)
+class LiveProfile:
+    """One participant on one site and kind of page, in one recording."""
+
+    name: str
+    started: str
+    device: str
+    calibrations: list[dict[str, Any]]
+    verdict: Verdict
+    """The one that the recording ended with, once all its trials have been read."""
+
+
+class Recorded(NamedTuple):
+    """What a recording knows of a trial beyond its gaze."""
+
+    profile: LiveProfile
+    verdict: Verdict
+    """As it stood when the trial had ended."""
+    id: str
+    url: str
+    left_out: str
+    """Why it is no evidence, unless it merely holds too little gaze."""
+    screenshots: list[tuple[tuple[float, float, float, float], bytes]]
+    """JPEGs, each with the box of the page that it shows."""
+
+
+@dataclass(frozen=True, eq=False)
 class AnalysedTrial:
     """`participant` and `name` are empty where the input gives none. No two trials share both."""
 
@@ -61,9 +107,8 @@ class AnalysedTrial:
     """False for an adapted or a practice trial, which pooling leaves out."""
     reading: Reading | None = None
     """`reading.by_aoi(trial.names)` gives its lengths."""
-    screenshot: bytes | None = None
-    """The page as PNG or JPEG, with its top left corner at (0, 0) of the fixations' pixels."""
     px_per_degree: float | None = None
+    recorded: Recorded | None = None
 
     @property
     def counts(self) -> bool:

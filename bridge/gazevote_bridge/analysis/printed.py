@@ -10,7 +10,6 @@ from rich.text import Text
 
 from gazevote import METRICS, Rule, ScoreRule, Verdict
 from gazevote.metrics import MIN_AOIS, MIN_FIXATIONS
-from gazevote_bridge.analysis.model import Options
 from gazevote_bridge.analysis.results import Summary
 
 MAX_ROWS = 25
@@ -18,9 +17,7 @@ _MAX_VERDICTS = 3
 _BAR_CELLS = 20
 
 
-def printed_verdict(
-    summary: Summary, options: Options, per_trial: bool, ascii_only: bool = False
-) -> Iterator[RenderableType]:
+def printed_verdict(summary: Summary, per_trial: bool, ascii_only: bool = False) -> Iterator[RenderableType]:
     totals = {
         "participant": len(summary.participants),
         "trial": summary.trials,
@@ -38,15 +35,17 @@ def printed_verdict(
         )
     verdicts = {key: verdict for key, verdict in summary.verdicts.items() if verdict.aois}
     if len(verdicts) > _MAX_VERDICTS:
-        yield _across(
-            list(verdicts.values()), "trial" if per_trial else "participant", "#+." if ascii_only else "█▒·"
-        )
+        unit, glyphs = "trial" if per_trial else "participant", "#+." if ascii_only else "█▒·"
+        for profile in dict.fromkeys(pool.profile for pool in verdicts):
+            alike = [verdict for pool, verdict in verdicts.items() if pool.profile == profile]
+            yield _across(alike, unit, glyphs, profile)
     else:
         yield from (_single(verdict, " / ".join(filter(None, key))) for key, verdict in verdicts.items())
-    if verdicts:
-        yield Text(
-            f"Highlighted with {_words(options.highlight)}. Faded without {_words(options.keep)}.", "dim"
-        )
+    yield from (Text(rules, "dim") for rules in dict.fromkeys(map(rules_in_words, verdicts.values())))
+
+
+def rules_in_words(verdict: Verdict) -> str:
+    return f"Highlighted with {_words(verdict.highlight_rule)}. Faded without {_words(verdict.keep_rule)}."
 
 
 def _single(verdict: Verdict, title: str) -> Table:
@@ -65,12 +64,13 @@ def _single(verdict: Verdict, title: str) -> Table:
     return table
 
 
-def _across(verdicts: list[Verdict], unit: str, glyphs: str) -> Table:
+def _across(verdicts: list[Verdict], unit: str, glyphs: str, profile: str) -> Table:
     shown = Counter(aoi for verdict in verdicts for aoi in verdict.aois)
     highlighted = Counter(aoi for verdict in verdicts for aoi in verdict.highlight)
     faded = Counter(aoi for verdict in verdicts for aoi in verdict.fade)
     headings = map(_right, (f"{unit.capitalize()}s", "Highlight", "Keep", "Fade"))
-    table = _table(f"Across {_count(len(verdicts), unit)}", len(shown), *headings, "")
+    title = f"Across {_count(len(verdicts), unit)}" + (profile and f" / {profile}")
+    table = _table(title, len(shown), *headings, "")
     for aoi in sorted(shown, key=lambda aoi: (faded[aoi] - highlighted[aoi]) / shown[aoi])[:MAX_ROWS]:
         high, low = highlighted[aoi] / shown[aoi], faded[aoi] / shown[aoi]
         solid, unfaded = round(high * _BAR_CELLS), round((1 - low) * _BAR_CELLS)

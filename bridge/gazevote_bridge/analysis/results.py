@@ -18,33 +18,35 @@ from gazevote import (
     VOTE2METRICS,
     VOTE3STAGES,
     AoiReading,
-    Evidence,
     Verdict,
     personal_ratio,
-    vote,
 )
 from gazevote_bridge.analysis.model import AnalysedTrial, Options
+from gazevote_bridge.analysis.pools import Pool, Pools, verdict_words
 from gazevote_bridge.files.write import table_writer
 
 _Z = " ".join(f"z_{metric}" for metric in METRICS)
 COLUMNS = {
     "fixations": "start_ms end_ms x y aoi",
     "metrics": f"aoi tff_ms fpg_ms spg_ms rfx sfx odt_ms {_Z} score counts",
-    "relevance": f"aoi {_Z} votes vote2metrics vote3stages score score_keep score_highlight trials verdict",
+    "relevance": f"aoi {_Z} votes vote2metrics vote3stages score score_keep score_highlight "
+    "trials verdict profile",
+    "verdicts": "aoi verdict votes score trials profile",
     "reading": "aoi read_chars skimmed_chars read_ratio personal_ratio",
-    "trials": "start_ms end_ms fixations counts samples rate_hz lost_share px_per_degree",
+    "trials": "start_ms end_ms fixations counts samples rate_hz lost_share px_per_degree "
+    "profile url left_out",
 }
 """Each table's columns, after `participant` and `trial`."""
 
 _WHOLE = {"rfx", "sfx", "counts", "votes", "vote2metrics", "vote3stages", "score_keep", "score_highlight"}
 _WHOLE |= {"trials", "fixations", "samples"}
+_TEXT = {"aoi", "verdict", "profile", "url", "left_out"}
 _ROWS_AT_ONCE = 20_000
 
 
 @dataclass
 class Summary:
-    verdicts: dict[tuple[str, str], Verdict] = field(default_factory=dict)
-    """By participant and trial. The trial is empty where all of them are pooled."""
+    verdicts: dict[Pool, Verdict] = field(default_factory=dict)
     participants: set[str] = field(default_factory=set)
     trials: int = 0
     trials_with_aois: int = 0
@@ -63,7 +65,7 @@ def write_results(
 ) -> Summary:
     """Writes the tables into `out`. If an input fails, the tables that were there stay as they were."""
     summary = Summary()
-    pools: dict[tuple[str, str], list[Evidence]] = defaultdict(list)
+    pools = Pools(options, per_trial)
     readings: dict[str, dict[str, dict[str, AoiReading]]] = defaultdict(dict)
     with ExitStack() as stack:
         add = {name: stack.enter_context(_rows(out / f"{name}.{suffix}", inputs)) for name in COLUMNS}
@@ -73,9 +75,9 @@ def write_results(
             add["trials"](key, [[value] for value in _trial_row(each)])
             counts = np.full(len(metrics.aois), each.counts)
             add["metrics"](key, [metrics.aois, *metrics.values.T, *metrics.z.T, metrics.score, counts])
-            pool = pools[key if per_trial else (each.participant, "")]
-            if each.counts:
-                pool.append(Evidence(metrics.aois, metrics.z, metrics.score, counts=True))
+            pool = pools.add(each)
+            if each.recorded:
+                add["verdicts"](key, _verdict_columns(each.recorded.verdict, pool.profile))
             if each.reading:
                 readings[each.participant][each.name] = each.reading.by_aoi(each.trial.names)
             summary.participants.add(each.participant)
@@ -83,9 +85,9 @@ def write_results(
             summary.counting_trials += each.counts
             summary.fixations += len(each.trial.fixations)
             summary.trials_with_aois += bool(metrics.aois)
-        for key, pool in pools.items():
-            summary.verdicts[key] = verdict = vote(pool, options.keep, options.highlight)
-            add["relevance"](key, _relevance_columns(verdict))
+        summary.verdicts = pools.verdicts()
+        for pool, verdict in summary.verdicts.items():
+            add["relevance"](pool[:2], _relevance_columns(verdict, pool.profile))
         for participant, by_trial in readings.items():
             for name, columns in _reading_columns(by_trial):
                 add["reading"]((participant, name), columns)
@@ -98,8 +100,8 @@ def _fixation_columns(analysed: AnalysedTrial) -> list[Any]:
     return [fixations.start_ms, fixations.end_ms, fixations.x, fixations.y, aoi]
 
 
-def _trial_row(analysed: AnalysedTrial) -> list[float | None]:
-    trial, quality = analysed.trial, analysed.quality or (None, None, None)
+def _trial_row(analysed: AnalysedTrial) -> list[float | str | None]:
+    trial, quality, recorded = analysed.trial, analysed.quality or (None, None, None), analysed.recorded
     return [
         trial.start_ms,
         trial.end_ms,
@@ -107,11 +109,19 @@ def _trial_row(analysed: AnalysedTrial) -> list[float | None]:
         analysed.counts,
         *quality,
         analysed.px_per_degree,
+        *((recorded.profile.name, recorded.url, recorded.left_out) if recorded else [None] * 3),
     ]
 
 
-def _relevance_columns(verdict: Verdict) -> list[Any]:
-    word = dict.fromkeys(verdict.fade, "fade") | dict.fromkeys(verdict.highlight, "highlight")
+def _verdict_columns(verdict: Verdict, profile: str) -> list[Any]:
+    word = verdict_words(verdict)
+    unknown = np.full(len(word) - len(verdict.aois), np.nan)
+    numbers = (np.append(known, unknown) for known in (verdict.votes, verdict.score, verdict.trials))
+    return [list(word), list(word.values()), *numbers, [profile] * len(word)]
+
+
+def _relevance_columns(verdict: Verdict, profile: str) -> list[Any]:
+    word = verdict_words(verdict)
     return [
         verdict.aois,
         *verdict.z.T,
@@ -120,7 +130,8 @@ def _relevance_columns(verdict: Verdict) -> list[Any]:
         verdict.score,
         *map(verdict.passes, (SCORE_KEEP, SCORE_HIGHLIGHT)),
         verdict.trials,
-        [word.get(aoi, "keep") for aoi in verdict.aois],
+        [word[aoi] for aoi in verdict.aois],
+        [profile] * len(verdict.aois),
     ]
 
 
@@ -164,7 +175,7 @@ def _rows(path: Path, inputs: Sequence[Path]) -> Iterator[Callable[[tuple[str, s
 
 
 def _column(name: str, parts: list[Any]) -> pl.Series:
-    if name in ("aoi", "verdict"):
+    if name in _TEXT:
         return pl.Series(name, list(chain.from_iterable(parts)), pl.String)
     numbers = pl.Series(name, np.concatenate([[], *parts]).astype(float), nan_to_null=True)
     if name in _WHOLE:

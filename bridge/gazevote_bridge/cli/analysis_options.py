@@ -90,7 +90,10 @@ def _options(
         float | None,
         _method(metavar="N", help="A longer gap between fixations ends a pass.", show_default="500"),
     ] = None,
-    rule: Annotated[Rules, _method(help="The paper's votes, or the graded score.")] = Rules.paper,
+    rule: Annotated[
+        Rules | None,
+        _method(help="The paper's votes, or the graded score.", show_default="paper, or a recording's own"),
+    ] = None,
     keep: Annotated[
         str | None, _method(metavar="VOTES/STAGES", help="Your own rule for what isn't faded, such as 2/1.")
     ] = None,
@@ -119,8 +122,10 @@ def _options(
         keep_fixations=keep_fixations,
         snap_degrees=snap_degrees,
         pass_gap_ms=pass_gap_ms,
-        keep=_rule("--keep", keep, SCORE_KEEP if graded else VOTE2METRICS),
-        highlight=_rule("--highlight", highlight, SCORE_HIGHLIGHT if graded else VOTE3STAGES),
+        keep=_rule("--keep", keep, (SCORE_KEEP if graded else VOTE2METRICS) if rule else None),
+        highlight=_rule(
+            "--highlight", highlight, (SCORE_HIGHLIGHT if graded else VOTE3STAGES) if rule else None
+        ),
     )
 
 
@@ -135,7 +140,7 @@ def _screen(text: str) -> tuple[int, int]:
     raise UserError(f"--screen can't be {text!r}. Give its width and height in pixels, such as 1920x1080.")
 
 
-def _rule(flag: str, text: str | None, default: "Rule") -> "Rule":
+def _rule(flag: str, text: str | None, default: "Rule | None") -> "Rule | None":
     from gazevote import VoteRule
 
     if text is None:

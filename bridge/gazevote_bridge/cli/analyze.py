@@ -42,6 +42,6 @@ def analyze(
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # redirected on Windows, it can't hold every name
     console = Console(markup=False, highlight=False, emoji=False)
-    for part in printed_verdict(summary, options, per_trial, console.options.ascii_only):
+    for part in printed_verdict(summary, per_trial, console.options.ascii_only):
         console.print(part)
     console.print(f"The tables are in {out}", soft_wrap=True)

@@ -2,18 +2,19 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from gazevote_bridge.engine.engine import Engine
+from gazevote_bridge.engine.engine import Engine, Optics
+from gazevote_bridge.engine.learner import Learner
 from gazevote_bridge.engine.profiles import Profiles
 from gazevote_bridge.engine.result import TrialResult
 from gazevote_bridge.errors import UserError
-from gazevote_bridge.protocol import Answer, Box
+from gazevote_bridge.protocol import Box
 from gazevote_bridge.recordings.format import (
     APPLICATION_ID,
     COMMAND,
@@ -53,33 +54,34 @@ class Recording:
 
     def replay(
         self,
-        settings: Mapping[str, object] | None = None,
+        learner: Learner | None = None,
         *,
-        profiles: Profiles | None = None,
-        send: Callable[[str, Answer], None] = lambda *_: None,
-        on_event: Callable[[Engine, Samples | None], None] = lambda *_: None,
+        px_per_degree: float | None = None,
+        before_event: Callable[[Engine, float, Samples | None], None] = lambda *_: None,
     ) -> Iterator[TrialResult]:
-        """Yields each trial as it ends. Without changed `settings`, all comes out as it did live."""
-        profiles = profiles or Profiles()
+        """Yields each trial as it ends. With the default `learner`, all comes out as it did live."""
+        learner = learner or Learner(self.header.settings, Profiles(), self.header.gaze, lambda *_: None)
+        profiles = learner.profiles
         profiles.choose(self.header.choices)
         for earlier in map(EarlierProfile.model_validate, self.notes("profile")):
             profiles.save(earlier.key, earlier.profile)
         ended: list[TrialResult] = []
-        engine = Engine(
-            self.header.settings.model_copy(update=settings), profiles, self.header.gaze, send, ended.append
-        )
-        engine.direction = self.header.direction
+        engine = Engine(learner.settings, profiles, learner.gaze, learner.send, ended.append)
+        engine.learner, engine.direction = learner, self.header.direction
         for t_ms, kind, browser, body in self._db.execute(
             "SELECT t_ms, type, browser, body FROM events ORDER BY seq"
         ):
             samples = _samples(body) if kind == "samples" else None
+            before_event(engine, t_ms, samples)
             if samples:
                 engine.feed(samples)
             elif browser:
-                engine.report(browser, REPORT.validate_json(body))
+                report = REPORT.validate_json(body)
+                if px_per_degree and isinstance(report, Optics):
+                    report.px_per_degree = px_per_degree
+                engine.report(browser, report)
             else:
                 engine.command(COMMAND.validate_json(body), t_ms)
-            on_event(engine, samples)
             yield from ended
             ended.clear()
         engine.close(self.end_ms)
@@ -88,8 +90,10 @@ class Recording:
 
 @contextmanager
 def open_recording(path: Path) -> Iterator[Recording]:
+    # Sidecars lie beside a recording that is under way, or was cut off. Without them SQLite must make none.
+    access = "mode=ro" if Path(f"{path.resolve()}-shm").exists() else "mode=ro&immutable=1"
     try:
-        db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+        db = sqlite3.connect(f"{path.resolve().as_uri()}?{access}", uri=True)
     except sqlite3.Error:
         raise UserError(f"Can't open {path}. Check its name, and that it is yours to read.") from None
     try:

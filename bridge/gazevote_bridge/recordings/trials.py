@@ -1,0 +1,147 @@
+"""A recording's trials for `analyze` and `report`, each with the verdict that followed it."""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+from math import inf
+from pathlib import Path
+from typing import Any
+
+from gazevote import Rule
+from gazevote_bridge.analysis.model import (
+    AnalysedTrial,
+    LiveProfile,
+    LiveVerdict,
+    Options,
+    Quality,
+    Recorded,
+)
+from gazevote_bridge.engine.engine import Engine
+from gazevote_bridge.engine.learner import Learner
+from gazevote_bridge.engine.profiles import Choices, ProfileKey, Profiles
+from gazevote_bridge.engine.result import TrialResult
+from gazevote_bridge.engine.trial_log import TrialLog
+from gazevote_bridge.files import notes
+from gazevote_bridge.protocol import Outcome
+from gazevote_bridge.recordings.reader import Recording, open_recording
+from gazevote_bridge.samples import Samples
+
+_SETTINGS = ("filter", "snap_degrees", "pass_gap_ms")
+_STUB_MS = 1_000.0
+"""A shorter trial without a fixation is only the moment between a decision and the next page."""
+
+
+class _FixedRules(Profiles):
+    """The rules that are given outrank those that the person chose."""
+
+    def __init__(self, rules: dict[str, Rule]) -> None:
+        super().__init__()
+        self._rules = rules
+
+    def choose(self, choices: Choices) -> None:
+        super().choose(choices.model_copy(update=self._rules))
+
+
+class _Witness(Learner):
+    """Keeps each verdict. With `as_live`, trials are adapted as they were then, whatever it would paint."""
+
+    def __init__(self, recording: Recording, options: Options, as_live: list[bool] | None = None) -> None:
+        settings = recording.header.settings.model_copy(update=_given(options, *_SETTINGS))
+        profiles = _FixedRules(_given(options, "keep", "highlight"))
+        super().__init__(settings, profiles, recording.header.gaze, lambda *_: None)
+        self.adapted: list[bool] = []
+        """At each pause and each end of a trial. No setting moves those."""
+        self.verdicts: dict[TrialLog, LiveVerdict] = {}
+        self._as_live = as_live
+
+    def learn(self, result: TrialResult) -> None:
+        if self._as_live:
+            result.log.adapted = self._as_live[len(self.adapted)]
+        self.adapted.append(result.log.adapted)
+        super().learn(result)
+
+    def outcome(self, result: TrialResult) -> Outcome:
+        self.verdicts[result.log] = self.live_verdict(result)
+        return super().outcome(result)
+
+    def live_verdict(self, result: TrialResult) -> LiveVerdict:
+        verdict, plan = self.verdict_after(result)
+        return LiveVerdict(**vars(verdict), highlighted=plan.highlight, faded=plan.fade)
+
+
+def read_recording(path: Path, options: Options) -> Iterator[AnalysedTrial]:
+    if options.aois:
+        notes.warning(f"{path}: a recording has its own AOIs, so --aois is not used for it.")
+    with open_recording(path) as recording:
+        yield from analyse_recording(recording, options)
+
+
+def analyse_recording(recording: Recording, options: Options) -> Iterator[AnalysedTrial]:
+    header, calibrations = recording.header, recording.notes("calibration")
+    learner = _Witness(recording, options, _adapted_live(recording, options))
+    recent: deque[Samples] = deque(maxlen=20)
+    scales: dict[TrialLog, float] = {}
+    profiles: dict[ProfileKey, tuple[LiveProfile, TrialResult]] = {}
+    numbers: Counter[str] = Counter()
+
+    def watch(engine: Engine, _: float, samples: Samples | None) -> None:
+        if samples:
+            recent.append(samples)
+            for desktop, page in engine.pages():
+                if desktop.gaze and page.in_view:
+                    scales[page.log] = desktop.gaze.px_per_degree / page.geometry.views.at(inf).scale
+
+    for result in recording.replay(learner, px_per_degree=options.px_per_degree, before_event=watch):
+        key, log = result.key, result.log
+        verdict, px_per_degree = learner.verdicts.pop(log), scales.pop(log, None)
+        if not (result.looks or (log.samples and result.trial.length_ms >= _STUB_MS)):
+            continue
+        if key in profiles:
+            profile = profiles[key][0]
+        else:
+            name = f"{key.site} ({key.kind}{'' if key.gaze == 'tracker' else f', {key.gaze}'})"
+            profile = LiveProfile(name, header.started, header.device or header.source, calibrations, verdict)
+        profiles[key] = profile, result
+        numbers[key.participant] += 1
+        latest = Samples.join(recent)
+        rate_hz = Quality.of(latest.t_ms, latest.x).rate_hz
+        yield AnalysedTrial(
+            (options.participant if key.participant == Choices().participant else None) or key.participant,
+            log.label or str(numbers[key.participant]),
+            result.trial,
+            result.metrics,
+            result.page_boxes,
+            Quality(log.samples, rate_hz, log.lost / max(log.samples, 1)),
+            evidence=result.is_evidence,
+            reading=result.reading,
+            px_per_degree=px_per_degree,
+            recorded=Recorded(
+                profile, verdict, log.id, result.begin.url, _left_out(result), recording.screenshots(log.id)
+            ),
+        )
+    # Pins, rules and "learn again" can change a verdict after its last trial.
+    for profile, last in profiles.values():
+        profile.verdict = learner.live_verdict(last)
+
+
+def _adapted_live(recording: Recording, options: Options) -> list[bool] | None:
+    """None if the options change nothing."""
+    if not _given(options, *_SETTINGS, "keep", "highlight", "px_per_degree"):
+        return None
+    witness = _Witness(recording, Options())
+    for result in recording.replay(witness):
+        del witness.verdicts[result.log]
+    return witness.adapted
+
+
+def _given(options: Options, *names: str) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
+def _left_out(result: TrialResult) -> str:
+    reasons = {
+        "for practice": not result.log.may_learn,
+        "adapted": result.log.adapted,
+        "gaze mostly lost": result.mostly_lost,
+        "too many AOIs": len(result.metrics.aois) > result.settings.max_aois,
+    }
+    return next((reason for reason, holds in reasons.items() if holds), "")
