@@ -74,7 +74,7 @@ def test_a_saved_shop_page_is_adapted(gaze_rig, serve, teach, public_data):
         const front = document.elementFromPoint(left + width / 2, top + height / 2);
         return width > 100 && height > 20 && top > 150 && bottom < innerHeight && element.contains(front);
       });
-      const parts = inView.filter((element) => !inView.some((other) => other !== element && element.contains(other)));
+      const parts = inView.filter((outer) => !inView.some((e) => e !== outer && outer.contains(e)));
       return parts.slice(0, 6).map((element, index) => (element.dataset.aoi = `part${index}`));
     }""")
     assert len(parts) == 6

@@ -105,12 +105,11 @@ def test_it_shows_in_the_panel_and_the_overlay_and_can_be_copied(gaze_rig, serve
     ]
 
     panel = gaze_rig.panel(page)
-    expect(panel.locator("#rows tr").first).to_contain_text("ratio 1.00 · personal 1.00")
+    expect(panel.locator("#rows tr").nth(1)).to_contain_text("ratio 1.00 · personal 1.00")
     panel.evaluate("navigator.clipboard.writeText = async (text) => { window.copied = text }; 0")
     panel.get_by_role("button", name="Copy what I read").click()
     expect(panel.locator("#copied")).to_have_text("Copied 1 passage.")
     copied = panel.evaluate("copied")
     assert copied.startswith("The flat lies on the third floor of a quiet house behind")
-    words = iter(FIRST.split())
-    assert all(any(word.startswith(part) for word in words) for part in copied.split())
+    assert FIRST.startswith(copied)
     assert len(copied) > 0.85 * len(FIRST)

@@ -7,6 +7,9 @@ import { wordsIn } from "./measure/text.js";
  * @typedef {import("./measure/scan.js").Measurement} Measurement
  */
 
+/** The last word of a line is taken in from the corner of the eye. */
+const UNFIXATED_LETTERS = 10;
+
 /**
  * The stretches that lie in this frame, in the order in which they were read.
  * @param {Measurement | undefined} measurement
@@ -33,11 +36,24 @@ export function passagesRead(measurement, stretches) {
   const passages = [];
   let last;
   for (const part of markedParts(measurement, stretches)) {
-    const words = part.read && wordsIn(part.block, part.line, part.rect);
+    const words = part.read && wordsIn(part.block, part.line, widened(part.rect, part.line));
     if (!words) continue;
     const goesOn = last?.block === part.block && [0, 1].includes(part.number - last.number);
     passages.push(goesOn ? `${passages.pop()} ${words}` : words);
     last = part;
   }
   return passages;
+}
+
+/**
+ * @param {import("./measure/rect.js").Rect} rect
+ * @param {import("./measure/text.js").Line} line
+ */
+function widened(rect, { rect: { left, right }, letters }) {
+  const near = (UNFIXATED_LETTERS * (right - left)) / letters;
+  return {
+    ...rect,
+    left: rect.left - left < near ? left : rect.left,
+    right: right - rect.right < near ? right : rect.right,
+  };
 }

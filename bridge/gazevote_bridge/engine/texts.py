@@ -56,7 +56,7 @@ class Texts:
     ) -> tuple[Reading, list[tuple[PageText, int]]]:
         """Reading on the page's lines, and each line's text and number in it.
 
-        `on_text` has each fixation's text, and its place from that text's corner. `index` numbers the elements.
+        `on_text` has each fixation's text and its place from the text's corner. `index` numbers elements.
         """
         texts = {key: text for key, text in self._shown.items() if text.block.element in index}
         owners = [(text, number) for text in texts.values() for number in range(len(text.block.lines))]
