@@ -1,13 +1,15 @@
 // Follows which elements carry data-aoi, in the document and its shadow roots.
 
 import { STATE } from "./paint.js";
-import { roots, shadowRootOf } from "./roots.js";
+import { ownHosts, roots, shadowRootOf } from "./roots.js";
 
 /** @typedef {{id: number, aoi: string}} Tag */
 
 const MAX_ELEMENTS = 20_000;
 const MAX_NAME_LENGTH = 80;
-const RETAGGING = new Set(["data-aoi", STATE, "class", "id"]);
+const OWN_ATTRIBUTES = new Set(["data-aoi", STATE]);
+const RULE_ATTRIBUTES = new Set(["class", "id"]);
+const OBSERVED = { subtree: true, childList: true, attributeOldValue: true, characterData: true };
 
 /** Tells this frame from the others of its tab. The top one is 0. */
 export const FRAME = window === top ? 0 : 1 + Math.floor(Math.random() * 2 ** 22);
@@ -17,8 +19,12 @@ export class Tags {
   /** @type {Map<Element, Tag>} */
   all = new Map();
   #observer = new MutationObserver((records) => this.#mutated(records));
+  /** No event tells when a custom element gets its shadow root, but its size changes with it. */
+  #awaitedHosts = new ResizeObserver((entries) => {
+    for (const { target } of entries) this.#lookInto(target);
+  });
   #doneThisFrame = false;
-  #stale = false;
+  #stale = { rules: false, tags: false };
   #hooks;
   #signal;
 
@@ -33,7 +39,10 @@ export class Tags {
   constructor(hooks, signal) {
     this.#hooks = hooks;
     this.#signal = signal;
-    signal.addEventListener("abort", () => this.#observer.disconnect());
+    signal.addEventListener("abort", () => {
+      this.#observer.disconnect();
+      this.#awaitedHosts.disconnect();
+    });
   }
 
   start() {
@@ -45,9 +54,10 @@ export class Tags {
   addRoot(root) {
     if (roots.has(root)) return;
     roots.add(root);
-    this.#observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+    this.#observer.observe(root, OBSERVED);
     this.#hooks.rootFound(root);
     this.#findComponents(root);
+    this.#stale = { rules: true, tags: true };
     this.#retagBeforePaint();
   }
 
@@ -55,16 +65,20 @@ export class Tags {
   #mutated(records) {
     /** @type {Set<Node>} */
     const added = new Set();
-    let retag = false;
-    for (const { type, attributeName, addedNodes, target } of records) {
-      retag ||= type === "childList" || RETAGGING.has(attributeName ?? "");
-      if (type !== "childList") continue;
+    let changed = false;
+    for (const { type, attributeName: name, oldValue, addedNodes, removedNodes, target } of records) {
+      // Scroll handlers often set what is set already.
+      if (name && target instanceof Element && target.getAttribute(name) === oldValue) continue;
+      changed = true;
+      const nodes = name ? [] : [...addedNodes, ...removedNodes];
+      this.#stale.tags ||= OWN_ATTRIBUTES.has(name ?? "") || nodes.some((node) => node instanceof Element);
+      this.#stale.rules ||= this.#stale.tags || type === "childList" || RULE_ATTRIBUTES.has(name ?? "");
       for (const node of addedNodes) {
         if (node instanceof Element && added.add(node) && !added.has(target)) this.#findComponents(node);
       }
     }
-    if (retag) this.#retagBeforePaint();
-    this.#hooks.mutated();
+    if (this.#stale.rules) this.#retagBeforePaint();
+    if (changed) this.#hooks.mutated();
   }
 
   /**
@@ -73,14 +87,20 @@ export class Tags {
    */
   #findComponents(node) {
     for (const element of [node, ...node.querySelectorAll("*")]) {
-      const root = element instanceof Element && element.localName.includes("-") && shadowRootOf(element);
-      if (root) this.addRoot(root);
+      if (element instanceof Element && element.localName.includes("-")) this.#lookInto(element);
     }
+  }
+
+  /** @param {Element} host */
+  #lookInto(host) {
+    const root = shadowRootOf(host);
+    if (root) this.addRoot(root);
+    if (host.matches(":defined")) this.#awaitedHosts.unobserve(host);
+    else if (!ownHosts.has(host)) this.#awaitedHosts.observe(host);
   }
 
   /** At once, and for further changes in the same frame once more, just before it is painted. */
   #retagBeforePaint() {
-    this.#stale = true;
     if (this.#doneThisFrame) return;
     this.#doneThisFrame = true;
     this.retag();
@@ -91,10 +111,18 @@ export class Tags {
   }
 
   retag() {
-    if (!this.#stale || this.#signal.aborted) return;
-    this.#stale = false;
+    if (!this.#stale.rules || this.#signal.aborted) return;
     for (const root of roots) if (!root.isConnected) roots.delete(root);
     this.#hooks.applyRules();
+    // What the rules have just tagged counts at once.
+    const records = this.#observer.takeRecords();
+    this.#stale.rules = false;
+    if (records.length) this.#mutated(records);
+    if (this.#stale.tags) this.#collect();
+  }
+
+  #collect() {
+    this.#stale.tags = false;
     const replaced = this.#byPlace();
     const known = new Map(this.all);
     /** @type {Map<string, number>} */

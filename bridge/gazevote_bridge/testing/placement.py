@@ -44,6 +44,26 @@ _FRAGMENT = """(element) => {
   const { x, y, width, height } = [...element.getClientRects()].sort((a, b) => area(b) - area(a))[0] ?? box;
   return [(x - box.x) / box.width, (y - box.y) / box.height, width / box.width, height / box.height];
 }"""
+_OUT_OF_FRAME = """(frame, { x, y, width, height }) => {
+  const outer = frame.getBoundingClientRect(), style = getComputedStyle(frame);
+  const scale = outer.width / frame.offsetWidth;
+  return {
+    x: outer.x + (frame.clientLeft + parseFloat(style.paddingLeft) + x) * scale,
+    y: outer.y + (frame.clientTop + parseFloat(style.paddingTop) + y) * scale,
+    width: width * scale,
+    height: height * scale,
+  };
+}"""
+
+
+def _client_box(locator: Locator) -> dict[str, float]:
+    """In the top frame. Playwright's own box ignores the scale of another site's iframe."""
+    element = locator.element_handle()
+    box: dict[str, float] = element.evaluate("element => element.getBoundingClientRect().toJSON()")
+    frame = element.owner_frame()
+    while frame and frame.parent_frame:
+        box, frame = frame.frame_element().evaluate(_OUT_OF_FRAME, box), frame.parent_frame
+    return box
 
 
 class Placement:
@@ -55,8 +75,8 @@ class Placement:
 
     def target(self, locator: Locator, worker: Worker, *, with_lines: bool = False) -> Target:
         """The part of an element that is in the viewport, in fractions of the tracked display."""
-        box = locator.bounding_box()
-        if not box or not box["width"] or not box["height"]:
+        box = _client_box(locator)
+        if not box["width"] or not box["height"]:
             raise ValueError(f"{locator} is not visible, so it can't be looked at.")
         viewport = self._cdp.send("Page.getLayoutMetrics")["cssVisualViewport"]
         corner_x, corner_y = self._viewport_corner(viewport)
@@ -69,7 +89,8 @@ class Placement:
             )
 
         def in_box(u: float, v: float) -> tuple[float, float]:
-            return box["x"] + u * box["width"], box["y"] + v * box["height"]
+            x, y = box["x"] + u * box["width"], box["y"] + v * box["height"]
+            return x - viewport["offsetX"], y - viewport["offsetY"]
 
         # The middle of an inline element that wraps may lie outside it, so its largest part is taken.
         u, v, u_size, v_size = locator.evaluate(_FRAGMENT)

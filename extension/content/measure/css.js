@@ -30,6 +30,43 @@ export function holdsFixed(style) {
 }
 
 /**
+ * Whether it is a stacking context for a reason other than z-index, opacity and `holdsFixed`.
+ * @param {CSSStyleDeclaration} style
+ * @param {string} position
+ */
+export function isolates(style, position) {
+  return (
+    position === "fixed" ||
+    position === "sticky" ||
+    `${style.isolation} ${style.mixBlendMode} ${style.clipPath} ${style.maskImage}` !==
+      "auto normal none none" ||
+    style.willChange.includes("opacity")
+  );
+}
+
+/**
+ * The style of generated content that dims the whole viewport, as behind many menus and dialogs.
+ * @param {Element} element
+ */
+export function veilOf(element) {
+  return generated(element).find(
+    (style) =>
+      style.position === "fixed" &&
+      `${style.visibility} ${style.opacity !== "0"} ${style.display}` === "visible true block" &&
+      Number.parseFloat(style.width) >= 0.95 * innerWidth &&
+      Number.parseFloat(style.height) >= 0.95 * innerHeight &&
+      hasBackground(style) &&
+      style.pointerEvents !== "none",
+  );
+}
+
+/** @param {Element} element */
+function generated(element) {
+  const styles = ["::before", "::after"].map((pseudo) => getComputedStyle(element, pseudo));
+  return styles.filter((style) => style.content !== "none");
+}
+
+/**
  * Whether it hides what is behind it. An invisible click-catcher does not.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
@@ -39,10 +76,7 @@ export function paints(element, style) {
   for (let node = element.firstChild; node; node = node.nextSibling) {
     if (node instanceof Text && node.data.trim()) return true;
   }
-  return ["::before", "::after"].some((pseudo) => {
-    const generated = getComputedStyle(element, pseudo);
-    return generated.content !== "none" && (generated.content.trim().length > 3 || hasBackground(generated));
-  });
+  return generated(element).some((style) => /[^"\s]/.test(style.content) || hasBackground(style));
 }
 
 /** @param {CSSStyleDeclaration} style */
@@ -68,19 +102,26 @@ export function transformOf(outer, style) {
 }
 
 /**
- * The protocol's shape of an element that doesn't fill its bounding box, because it is turned or round.
+ * From an element's own pixels to the viewport's.
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
  * @param {DOMMatrix | null} transform
- * @param {number} width Of the bounding box.
- * @param {number} height
  */
-export function shapeOf(element, style, transform, width, height) {
+export function scaleOf({ currentCSSZoom }, transform) {
+  const { a = 1, b = 0, c = 0, d = 1 } = transform ?? {};
+  return { x: Math.hypot(a, b) * currentCSSZoom, y: Math.hypot(c, d) * currentCSSZoom };
+}
+
+/**
+ * The protocol's shape of an element that doesn't fill its bounding box, because it is turned or round.
+ * @param {import("./walk.js").Box} box
+ */
+export function shapeOf({ element, style, transform, whole }) {
+  const [width, height] = [whole.right - whole.left, whole.bottom - whole.top];
   const turned = transform && Math.abs(transform.b) + Math.abs(transform.c) > 1e-3;
   const radius = style.borderRadius;
   const size = radius.includes(" ") ? 0 : Number.parseFloat(radius);
   if (!(element instanceof HTMLElement) || !(turned || size > 6)) return undefined;
-  const { offsetWidth, offsetHeight } = element;
+  const { offsetWidth, offsetHeight, currentCSSZoom } = element;
   const shortest = Math.min(size, offsetWidth / 2, offsetHeight / 2);
   const radii = [offsetWidth, offsetHeight].map((side) =>
     radius.endsWith("%") ? size / 50 : (2 * shortest) / side,
@@ -93,7 +134,7 @@ export function shapeOf(element, style, transform, width, height) {
         transform.d / height,
         0,
         0,
-      ])
+      ]).scale(currentCSSZoom)
     : new DOMMatrix().scale(1 / offsetWidth, 1 / offsetHeight);
   const { a, b, c, d } = toBox.scale(offsetWidth, offsetHeight).inverse();
   const shape = [a, b, c, d, ...radii.map((share) => Math.min(share, 1))].map(

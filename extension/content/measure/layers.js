@@ -13,7 +13,7 @@ export class Layer {
   /** The same from the viewport. */
   shift = { x: 0, y: 0 };
   /** From scroll positions to the viewport's pixels, under a transform. */
-  scale = 1;
+  scale = { x: 1, y: 1 };
 
   /**
    * @param {"viewport" | "page" | "scroller" | "sticky"} kind
@@ -36,13 +36,25 @@ export class Layer {
     const above = this.parent.shift;
     if (this.kind === "page") this.offset = { x: scrollX, y: scrollY };
     else if (this.kind === "scroller") {
-      this.offset = { x: this.element.scrollLeft * this.scale, y: this.element.scrollTop * this.scale };
+      this.offset = { x: this.element.scrollLeft * this.scale.x, y: this.element.scrollTop * this.scale.y };
     } else if (this.element.isConnected) {
       const { left, top } = this.element.getBoundingClientRect();
       this.offset = { x: -left - above.x, y: -top - above.y };
     }
     this.shift = { x: above.x + this.offset.x, y: above.y + this.offset.y };
     return this;
+  }
+
+  /** All that a scroller holds, in client pixels. */
+  scrollArea() {
+    const { element, scale, offset } = this;
+    const { x, y } = element.getBoundingClientRect();
+    return new DOMRect(
+      x - offset.x,
+      y - offset.y,
+      element.scrollWidth * scale.x,
+      element.scrollHeight * scale.y,
+    );
   }
 
   /**

@@ -2,6 +2,7 @@
 
 import { paints, shapeOf } from "./css.js";
 import { contains, overlaps } from "./rect.js";
+import { isNarrowCover } from "./small.js";
 
 /**
  * @typedef {import("./walk.js").Box} Box
@@ -17,7 +18,7 @@ const MAX_BAND = 2000;
 const bandOf = (y) => Math.max(0, Math.min(Math.floor(y / BAND_PX), MAX_BAND));
 
 /**
- * @param {Box[]} boxes Back to front.
+ * @param {Iterable<Box>} boxes Back to front.
  * @param {(element: Element) => boolean} isNeeded For AOIs themselves, and frames that hold some.
  * @returns {Generator<void, KeptBox[]>}
  */
@@ -49,15 +50,13 @@ export function* prune(boxes, isNeeded) {
 
   for (const box of boxes) {
     yield;
-    const { element, style, layer, rect, whole } = box;
-    const needed = isNeeded(element);
+    const { element, style, layer, rect } = box;
+    const needed = box.part !== "content" && isNeeded(element);
     if (kept.length >= MAX_BOXES) break;
-    if (!needed && (changesNothing(box) || !(box.solid || paints(element, style)))) continue;
-    const [width, height] = [whole.right - whole.left, whole.bottom - whole.top];
-    const entire = contains(rect, whole) && style.display !== "inline" && width < 1e6;
-    const shape = entire ? shapeOf(element, style, box.transform, width, height) : undefined;
+    if (!needed && (changesNothing(box) || !(box.solid || isNarrowCover(box) || paints(element, style))))
+      continue;
     if (kept.at(-1)?.layer !== layer) runStart = kept.length;
-    const keptBox = { ...box, order: kept.length, shape };
+    const keptBox = { ...box, order: kept.length, shape: outline(box) };
     kept.push(keptBox);
     if (box.owner || needed) layersWithAois.add(layer);
     const rows = bands.get(layer) ?? [];
@@ -68,6 +67,16 @@ export function* prune(boxes, isNeeded) {
     }
   }
   return kept;
+}
+
+/**
+ * Its own shape if it is seen whole, else that of the round frame which it fills.
+ * @param {Box} box
+ */
+function outline(box) {
+  const { part, rect, whole, clipper } = box;
+  const own = part === "whole" && contains(rect, whole) ? shapeOf(box) : undefined;
+  return own ?? (clipper && contains(rect, clipper.whole) ? shapeOf(clipper) : undefined);
 }
 
 /**

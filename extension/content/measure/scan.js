@@ -1,5 +1,7 @@
 // One measurement of the whole frame, as the protocol's layout.
 
+import { scaleOf } from "./css.js";
+import { inPaintOrder } from "./order.js";
 import { prune } from "./prune.js";
 import { round, toBox } from "./rect.js";
 import { describeLines, measureText } from "./text.js";
@@ -16,20 +18,24 @@ import { Walk } from "./walk.js";
 const MAX_FRAMES = 64;
 
 /**
- * Yields the layers measured so far, which the caller must measure again after any pause.
+ * Yields often. The caller answers whether there was a pause, in which the page may have scrolled.
  * @param {import("../tags.js").Tags} tags
  * @param {WeakMap<object, number>} frameTokens By the window of each child frame that has AOIs.
- * @returns {Generator<import("./layers.js").Layer[], Measurement>}
+ * @returns {Generator<void, Measurement, boolean>}
  */
 export function* scan(tags, frameTokens) {
+  tags.retag();
   const walk = new Walk(tags);
   /**
    * @template T
    * @param {Generator<void, T>} job
+   * @returns {Generator<void, T, boolean>}
    */
   function* steps(job) {
     let step = job.next();
-    for (; !step.done; step = job.next()) yield walk.layers;
+    for (; !step.done; step = job.next()) {
+      if (yield) for (const layer of walk.spaces.layers) layer.measure();
+    }
     return step.value;
   }
   /** @param {Element} element */
@@ -40,25 +46,25 @@ export function* scan(tags, frameTokens) {
 
   yield* steps(walk.run());
   const boxes = yield* steps(
-    prune(walk.boxes(), (element) => tags.all.has(element) || Boolean(tokenOf(element))),
+    prune(inPaintOrder(walk.root), (element) => tags.all.has(element) || Boolean(tokenOf(element))),
   );
   const blocks = yield* steps(measureText(walk.texts));
 
   /** @type {Map<import("../tags.js").Tag | null, number>} Hidden elements are left out. */
   const index = new Map();
   for (const { owner } of [...boxes, ...blocks]) if (owner && !index.has(owner)) index.set(owner, index.size);
-  const used = new Set([walk.layers[0]]);
+  const used = new Set([walk.spaces.page.layer]);
   for (const box of [...boxes, ...blocks]) {
     for (let layer = box.layer; layer.parent && !used.has(layer); layer = layer.parent) used.add(layer);
   }
-  const layers = walk.layers.filter((layer) => used.has(layer));
+  const layers = walk.spaces.layers.filter((layer) => used.has(layer));
   const layout = {
     elements: [...index.keys()].map((tag) => [tag?.id, tag?.aoi]),
     layers: layers.map(({ id, parent, clip }) => [id, parent?.id, clip && toBox(clip)]),
     boxes: boxes.map(({ owner, layer, rect }) => [index.get(owner) ?? -1, layer.id, ...toBox(rect)]),
     shapes: Object.fromEntries(boxes.filter((box) => box.shape).map((box) => [box.order, box.shape])),
     frames: boxes
-      .filter((box) => tokenOf(box.element))
+      .filter((box) => box.part === "whole" && tokenOf(box.element))
       .slice(0, MAX_FRAMES)
       .map((box) => [box.order, tokenOf(box.element), ...viewportIn(box)]),
     texts: blocks.map((block) => ({
@@ -75,9 +81,9 @@ export function* scan(tags, frameTokens) {
  * Where an iframe's viewport starts, from the corner of its clipped box, and its scale.
  * @param {import("./walk.js").Box} box
  */
-function viewportIn({ element, style, rect, whole }) {
-  const { offsetWidth, clientLeft, clientTop } = /** @type {HTMLElement} */ (element);
-  const scale = Math.min(Math.max((whole.right - whole.left) / offsetWidth || 1, 1e-3), 1e3);
+function viewportIn({ element, style, rect, whole, transform }) {
+  const { clientLeft, clientTop } = element;
+  const scale = Math.min(Math.max(scaleOf(element, transform).x || 1, 1e-3), 1e3);
   const x = whole.left - rect.left + (clientLeft + Number.parseFloat(style.paddingLeft)) * scale;
   const y = whole.top - rect.top + (clientTop + Number.parseFloat(style.paddingTop)) * scale;
   return [round(x) || 0, round(y) || 0, scale];

@@ -1,0 +1,43 @@
+// What counts is what a person sees. For things too small for gaze to tell from their surroundings,
+// the browser's own hit test decides instead. These are all such exceptions.
+
+const ICON_PX = 60;
+const BAR_PX = 120;
+const STRIP_PX = 20;
+const SMALL_PRINT_PX = 14;
+
+/**
+ * A link or button of an icon's size counts even while its opacity is 0.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+export function isIconControl(element, style) {
+  if (!/^(a|button)$/.test(element.localName) || style.pointerEvents === "none") return false;
+  const { width, height } = element.getBoundingClientRect();
+  return Math.max(width, height) <= ICON_PX;
+}
+
+/**
+ * A transparent bar with something in it, such as a header over a picture, covers all of its box.
+ * @param {import("./walk.js").Box} box
+ */
+export function isNarrowCover({ element, style, whole }) {
+  const thickness = Math.min(whole.right - whole.left, whole.bottom - whole.top);
+  return thickness <= (element.firstElementChild ? BAR_PX : STRIP_PX) && style.pointerEvents !== "none";
+}
+
+/**
+ * A line of small print that the page singles out as click-through is part of what is around it.
+ * @param {import("./walk.js").Context} context
+ * @param {CSSStyleDeclaration | undefined} parentStyle
+ */
+export function isClickThroughPrint({ element, style }, parentStyle) {
+  return (
+    style.pointerEvents === "none" &&
+    parentStyle?.pointerEvents !== "none" &&
+    style.position === "static" &&
+    Number.parseFloat(style.fontSize) <= SMALL_PRINT_PX &&
+    element.clientHeight <= STRIP_PX &&
+    !element.closest("a, button")
+  );
+}
