@@ -1,6 +1,7 @@
 """What goes into an analysis, and what comes out for each trial."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -70,7 +71,7 @@ class LiveProfile:
     """One participant on one site and kind of page, in one recording."""
 
     name: str
-    started: str
+    started: datetime
     device: str
     calibrations: list[dict[str, Any]]
     verdict: Verdict

@@ -1,7 +1,6 @@
 """Which trials make one verdict."""
 
 from collections import defaultdict
-from datetime import datetime
 from typing import NamedTuple
 
 from gazevote import Evidence, Rule, Verdict, vote
@@ -45,7 +44,7 @@ class Pools:
                 "The verdict is that of the latest, with what its profile had learned before."
             )
         return {
-            pool: max(self._live[pool], key=lambda profile: datetime.fromisoformat(profile.started)).verdict
+            pool: max(self._live[pool], key=lambda profile: profile.started).verdict
             if pool in self._live
             else vote(evidence, *self._rules.get(pool, self._options.rules))
             for pool, evidence in self.evidence.items()

@@ -64,8 +64,11 @@ def delete(name: str, yes: Annotated[bool, typer.Option("--yes", help="Don't ask
     """Delete a recording for good."""
     from gazevote_bridge.recordings.folder import RecordingsFolder
 
-    if yes or typer.confirm(f"Delete {name} for good?", abort=True):
-        RecordingsFolder(data_folder()).delete(name)
+    folder = RecordingsFolder(data_folder())
+    path = folder.find(name)
+    if yes or typer.confirm(f"Delete {path.stem} for good?", abort=True):
+        folder.delete(name)
+        typer.echo(f"Deleted {path}")
 
 
 @record.command()
@@ -77,19 +80,19 @@ def export(
     from gazevote_bridge.recordings.export import export_samples
     from gazevote_bridge.recordings.folder import RecordingsFolder
 
-    path = Path(recording) if Path(recording).exists() else RecordingsFolder(data_folder()).path(recording)
+    path = Path(recording) if Path(recording).exists() else RecordingsFolder(data_folder()).find(recording)
     typer.echo(export_samples(path, out))
 
 
 def _ask(port: int, route: str, body: dict[str, object]) -> Any:
-    from http.client import HTTPConnection
+    from http.client import HTTPConnection, HTTPException
 
     connection = HTTPConnection("127.0.0.1", port, timeout=10)
     try:
         connection.request("POST", f"/{route}", json.dumps(body), {"content-type": "application/json"})
         response = connection.getresponse()
         answer = json.load(response)
-    except (OSError, ValueError):
+    except (OSError, ValueError, HTTPException):
         raise UserError(f"No bridge answers on port {port}. Start one with: gazevote serve") from None
     finally:
         connection.close()

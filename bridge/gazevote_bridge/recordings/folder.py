@@ -1,6 +1,8 @@
 """The folder of recordings."""
 
 import re
+import sqlite3
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
@@ -30,7 +32,6 @@ class RecordingsFolder:
         return self.folder / f"{name.removesuffix(SUFFIX)}{SUFFIX}"
 
     def new_path(self, name: str | None) -> Path:
-        self.folder.mkdir(mode=0o700, exist_ok=True)
         if name:
             return self.path(name)
         stamp = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
@@ -38,15 +39,36 @@ class RecordingsFolder:
             f"{stamp}_{taken + 1}" if (taken := len(list(self.folder.glob(f"{stamp}*{SUFFIX}")))) else stamp
         )
 
+    def find(self, name: str) -> Path:
+        for path in self.folder.glob(f"*{SUFFIX}"):
+            if name in (path.stem, path.name):
+                return path
+        raise UserError(f"There is no recording {name!r}. See: gazevote record list")
+
     def entries(self) -> list[Entry]:
         return [_describe(path) for path in sorted(self.folder.glob(f"*{SUFFIX}"))]
 
     def delete(self, name: str) -> None:
-        path = self.path(name)
-        if not path.exists():
-            raise UserError(f"There is no recording {name!r}. See: gazevote record list")
-        for sidecar in ("", "-wal", "-shm"):
-            Path(f"{path}{sidecar}").unlink(missing_ok=True)
+        path = self.find(name)
+        if _is_in_use(path):
+            raise UserError(
+                f"{path.stem} is being recorded or read. End that first, as with: gazevote record stop"
+            )
+        try:
+            for sidecar in ("", "-wal", "-shm"):
+                Path(f"{path}{sidecar}").unlink(missing_ok=True)
+        except OSError as error:
+            raise UserError(f"Can't delete {path} ({error.strerror}). Close what has it open.") from None
+
+
+def _is_in_use(path: Path) -> bool:
+    """Only the sole user of a file may fold its log into it."""
+    try:
+        with closing(sqlite3.connect(path, timeout=0)) as db:
+            db.execute("PRAGMA journal_mode = DELETE")
+    except sqlite3.Error as error:
+        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False
 
 
 def _describe(path: Path) -> Entry:
@@ -54,7 +76,7 @@ def _describe(path: Path) -> Entry:
     try:
         with open_recording(path) as recording:
             header = recording.header
-            entry.started, entry.participant = header.started, header.choices.participant
+            entry.started, entry.participant = f"{header.started:%Y-%m-%d %H:%M}", header.choices.participant
             entry.seconds = (recording.end_ms - header.start_ms) / 1000
     except UserError as error:
         entry.problem = str(error)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import AwareDatetime, Field, TypeAdapter
 
 from gazevote_bridge.engine.commands import Command, Direct
 from gazevote_bridge.engine.engine import Optics
@@ -27,8 +27,7 @@ CREATE INDEX screenshots_by_trial ON screenshots (trial);
 
 
 class Header(Model):
-    started: str
-    """ISO 8601, with the time zone."""
+    started: AwareDatetime
     start_ms: float
     source: str
     device: str
@@ -44,6 +43,22 @@ class EarlierProfile(Model):
     type: Literal["profile"] = "profile"
     key: ProfileKey
     profile: Profile
+
+
+class Dot(Model):
+    good: bool
+
+
+class Calibration(Model):
+    """The part of a calibration's or a drift check's note that the report shows."""
+
+    kind: str
+    accuracy_deg: float | None
+    precision_sd_deg: float | None
+    precision_rms_deg: float | None
+    lost_share: float | None
+    good: bool
+    points: list[Dot]
 
 
 REPORT: TypeAdapter[Report | Optics] = TypeAdapter(Annotated[Report | Optics, Field(discriminator="type")])

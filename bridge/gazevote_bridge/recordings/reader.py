@@ -96,16 +96,20 @@ def open_recording(path: Path) -> Iterator[Recording]:
         db = sqlite3.connect(f"{path.resolve().as_uri()}?{access}", uri=True)
     except sqlite3.Error:
         raise UserError(f"Can't open {path}. Check its name, and that it is yours to read.") from None
+    foreign = UserError(f"{path} is not a gazevote recording. See: gazevote record list")
     try:
         if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-            raise UserError(f"{path} is not a gazevote recording.")
+            raise foreign
         if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
             raise UserError(f"{path} was recorded by a newer gazevote. Upgrade this one.")
         # One snapshot, even of a recording that is still being written.
         db.execute("BEGIN")
         yield Recording(db)
-    except (sqlite3.Error, ValueError) as error:
-        raise UserError(f"{path} is damaged ({str(error).splitlines()[0]}). Use a backup of it.") from None
+    except (sqlite3.Error, ValueError, TypeError, LookupError) as error:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
+            raise foreign from None
+        cause = str(error).partition("\n")[0][:80]
+        raise UserError(f"{path} is damaged ({cause}). Use a backup of it.") from None
     finally:
         db.close()
 

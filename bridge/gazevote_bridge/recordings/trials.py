@@ -22,6 +22,7 @@ from gazevote_bridge.engine.result import TrialResult
 from gazevote_bridge.engine.trial_log import TrialLog
 from gazevote_bridge.files import notes
 from gazevote_bridge.protocol import Outcome
+from gazevote_bridge.recordings.format import Calibration
 from gazevote_bridge.recordings.reader import Recording, open_recording
 from gazevote_bridge.samples import Samples
 
@@ -76,7 +77,8 @@ def read_recording(path: Path, options: Options) -> Iterator[AnalysedTrial]:
 
 
 def analyse_recording(recording: Recording, options: Options) -> Iterator[AnalysedTrial]:
-    header, calibrations = recording.header, recording.notes("calibration")
+    header = recording.header
+    calibrations = [Calibration.model_validate(note).model_dump() for note in recording.notes("calibration")]
     learner = _Witness(recording, options, _adapted_live(recording, options))
     recent: deque[Samples] = deque(maxlen=20)
     scales: dict[TrialLog, float] = {}
@@ -98,7 +100,7 @@ def analyse_recording(recording: Recording, options: Options) -> Iterator[Analys
         if key in profiles:
             profile = profiles[key][0]
         else:
-            name = f"{key.site} ({key.kind}{'' if key.gaze == 'tracker' else f', {key.gaze}'})"
+            name = f"{key.kind} pages of {key.site}" + f" ({key.gaze} gaze)" * (key.gaze != "tracker")
             profile = LiveProfile(name, header.started, header.device or header.source, calibrations, verdict)
         profiles[key] = profile, result
         numbers[key.participant] += 1

@@ -1,7 +1,9 @@
 """Writes a recording as it happens."""
 
+import errno
 import json
 import queue
+import shutil
 import sqlite3
 import threading
 from collections.abc import Callable
@@ -19,6 +21,8 @@ from gazevote_bridge.samples import Samples
 
 _COMMIT_S = 0.4
 _BACKLOG_ROWS = 100_000
+_SPARE_BYTES = 16 << 20
+"""It stops this short of a full disk, so that the file can be closed, and profiles still be saved."""
 _EVENT = "INSERT INTO events (t_ms, type, browser, body) VALUES (?, ?, ?, ?)"
 
 
@@ -34,11 +38,14 @@ class RecordingWriter:
         self._rows: queue.SimpleQueue[tuple[str, tuple[object, ...]]] = queue.SimpleQueue()
         self._closing = threading.Event()
         try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._check_space()
             path.touch(mode=0o600, exist_ok=False)
         except OSError as error:
-            raise UserError(f"Can't create {path} ({error.strerror}). Choose another name.") from None
+            remedy = "Free some disk space" if error.errno == errno.ENOSPC else "Choose another name"
+            raise UserError(f"Can't create {path} ({error.strerror}). {remedy}.") from None
         try:
-            self._db = sqlite3.connect(path, check_same_thread=False)
+            self._db = sqlite3.connect(path, timeout=0.5, check_same_thread=False)
             self._db.executescript(f"BEGIN; {SCHEMA}")
             self._db.execute("INSERT INTO header VALUES (?)", (header.model_dump_json(),))
             self._db.commit()
@@ -72,6 +79,10 @@ class RecordingWriter:
         self._closing.set()
         self._thread.join()
 
+    def _check_space(self) -> None:
+        if shutil.disk_usage(self.path.parent).free < _SPARE_BYTES:
+            raise OSError(errno.ENOSPC, "the disk is full")
+
     def _write(self) -> None:
         with closing(self._db) as db:
             try:
@@ -83,9 +94,12 @@ class RecordingWriter:
                             db.execute(*self._rows.get())
                     if self._rows.qsize() > _BACKLOG_ROWS:
                         raise sqlite3.OperationalError("the disk is too slow")
-            except sqlite3.Error as error:
+                    if not last:
+                        self._check_space()
+            except (sqlite3.Error, OSError) as error:
+                cause = error.strerror if isinstance(error, OSError) else error
                 self._on_failure(
-                    f"The recording has stopped: {error}. What it holds so far is safe in {self.path.name}. "
+                    f"The recording has stopped: {cause}. What it holds so far is safe in {self.path.name}. "
                     "Free some disk space, and start a new one."
                 )
             # Folds the log into the file. On a full disk the log stays beside it, and is read with it.

@@ -17,7 +17,9 @@ from gazevote_bridge.recordings.writer import RecordingWriter
 if TYPE_CHECKING:
     from gazevote_bridge.server.bridge import Bridge
 
-_MAX_SCREENSHOTS_A_TRIAL = 30
+_MAX_SCREENSHOTS_A_TRIAL = 60
+_UNSEEN_PX = 40
+"""A strip of the page as thin as this is not worth a screenshot."""
 _STILL_MS = 400.0
 
 
@@ -36,7 +38,7 @@ class Recorder:
             raise UserError(f"{self.writer.path.name} is being recorded. Stop it first.")
         bridge, loop = self._bridge, asyncio.get_running_loop()
         header = Header(
-            started=datetime.now().astimezone().isoformat(timespec="seconds"),
+            started=datetime.now().astimezone().replace(microsecond=0),
             start_ms=bridge.clock.now_ms(),
             source=bridge.config.source.name,
             device=bridge.config.source.device,
@@ -47,7 +49,7 @@ class Recorder:
         )
 
         def on_failure(problem: str) -> None:
-            loop.call_soon_threadsafe(self._fail, problem)
+            loop.call_soon_threadsafe(self._fail, path, problem)
 
         writer = RecordingWriter(path, header, on_failure)
         bridge.restart_engine()
@@ -68,19 +70,20 @@ class Recorder:
         return writer.path
 
     def ask_for_screenshots(self) -> None:
-        """Of each page that is at rest, and shows a part that the trial has no picture of."""
-        if not (self.writer and self._screenshots):
-            return
-        now_ms = self._bridge.clock.now_ms()
-        for desktop, page in self._bridge.engine.pages():
-            if page.in_view and page.log.shown and len(page.log.pictured) < _MAX_SCREENSHOTS_A_TRIAL:
-                box = _viewport_on_page(page, inf)
-                known = any(
-                    abs(box[0] - x) < box[2] / 4 and abs(box[1] - y) < box[3] / 4
-                    for x, y in page.log.pictured
-                )
-                if not known and box == _viewport_on_page(page, now_ms - _STILL_MS):
-                    self._bridge.send(desktop.browser, Capture(tab=page.begin.tab))
+        for browser, tab in self.unpictured():
+            self._bridge.send(browser, Capture(tab=tab))
+
+    def unpictured(self) -> list[tuple[str, int]]:
+        """The browser and tab of each page at rest that shows a part of which its trial has no picture."""
+        still_since_ms = self._bridge.clock.now_ms() - _STILL_MS
+        return [
+            (desktop.browser, page.begin.tab)
+            for desktop, page in self._bridge.engine.pages()
+            if self.writer and self._screenshots and page.in_view and page.log.shown
+            if len(page.log.pictured) < _MAX_SCREENSHOTS_A_TRIAL
+            if (box := _viewport_on_page(page, inf)) == _viewport_on_page(page, still_since_ms)
+            if not _is_pictured(box, page.log.pictured)
+        ]
 
     def add_screenshot(self, browser: str, screenshot: Screenshot) -> None:
         desktop = self._bridge.engine.desktops.get(browser)
@@ -102,10 +105,19 @@ class Recorder:
             self._noted.add(key)
             self.writer.note(self._bridge.clock.now_ms(), "profile", EarlierProfile(key=key, profile=profile))
 
-    def _fail(self, problem: str) -> None:
+    def _fail(self, path: Path, problem: str) -> None:
         self.problem = problem
-        self.stop()
+        if self.writer and self.writer.path == path:
+            self.stop()
         self._bridge.config.tell(problem)
+
+
+def _is_pictured(viewport: Box, corners: list[tuple[float, float]]) -> bool:
+    """Whether earlier screenshots, perhaps different ones, hold both its top and its bottom."""
+    left, top, width, height = viewport
+    tops = [y for x, y in corners if abs(x - left) < width / 4]
+    edges = (top + _UNSEEN_PX, top + height - _UNSEEN_PX)
+    return all(any(y <= edge <= y + height for y in tops) for edge in edges)
 
 
 def _viewport_on_page(page: Page, t_ms: float) -> Box:

@@ -1,0 +1,124 @@
+"""version-1.gazevote is a simulated viewer on the rooms site. It stays as it is when the format changes."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+from gazevote import VOTE2METRICS, VOTE3STAGES
+from gazevote_bridge.analysis import Options, analyse
+from gazevote_bridge.recordings.reader import open_recording
+
+EXPECTED = json.loads(Path(__file__).with_name("version-1.json").read_text())
+
+
+def change(path, statement):
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute(statement)
+
+
+def test_a_recording_of_version_1_gives_what_it_gave_live(kept, gazevote, tmp_path):
+    kept.chmod(0o400)
+    before = kept.read_bytes()
+    assert "detail pages of http://127.0.0.1" in gazevote("analyze", kept, "--out", tmp_path / "out")
+    trials, relevance, reading = (
+        pl.read_csv(tmp_path / "out" / f"{name}.csv") for name in ("trials", "relevance", "reading")
+    )
+    assert trials["fixations"].to_list() == EXPECTED["fixations"]
+    assert trials["left_out"].to_list() == EXPECTED["left_out"]
+    for word in ("highlight", "fade"):
+        assert sorted(relevance.filter(verdict=word)["aoi"]) == EXPECTED[word]
+    assert reading["read_chars"].max() == pytest.approx(EXPECTED["read_chars"], abs=1)
+    assert kept.read_bytes() == before
+    assert {path.name for path in tmp_path.iterdir()} == {kept.name, "out"}
+
+
+def test_flags_redo_it_with_other_settings(kept, gazevote, tmp_path):
+    printed = gazevote("analyze", kept, "--highlight", "1", "--participant", "ada", "--out", tmp_path)
+    assert "Highlighted with 1 vote. Faded without 2 votes." in printed
+    relevance = pl.read_csv(tmp_path / "relevance.csv")
+    assert relevance["participant"].unique().to_list() == ["ada"]
+    assert relevance["verdict"].eq("highlight").to_list() == relevance["votes"].ge(1).to_list()
+
+    def ends(**options):
+        return [each.trial.fixations.end_ms.tolist() for each in analyse([kept], Options(**options))]
+
+    assert ends() == ends(filter="adaptive") != ends(filter="dispersion")
+    assert ends() != ends(px_per_degree=400)
+
+
+def test_a_trial_that_was_not_adapted_stays_evidence_whatever_would_be_painted_now(kept):
+    as_live = [each.evidence for each in analyse([kept], Options())]
+    assert True in as_live and False in as_live
+    # Rules that every AOI keeps and none passes paint nothing, so this is how nothing was adapted live.
+    change(
+        kept,
+        """UPDATE header SET json = json_set(json, '$.choices.keep', json('{"cutoff": -9}'),
+        '$.choices.highlight', json('{"cutoff": 99}'))""",
+    )
+    redone = list(analyse([kept], Options(keep=VOTE2METRICS, highlight=VOTE3STAGES)))
+    assert redone[-2].recorded.verdict.fade
+    assert all(each.evidence for each in redone)
+
+
+def test_of_several_recordings_of_one_profile_the_latest_gives_the_verdict(kept, gazevote, tmp_path, caplog):
+    later = kept.with_name("a later one.gazevote")
+    later.write_bytes(kept.read_bytes())
+    change(later, "UPDATE header SET json = json_set(json, '$.started', '2099-01-01T00:00:00+00:00')")
+    change(later, "UPDATE header SET json = json_set(json, '$.settings.evidence_trials', 1)")
+    gazevote("analyze", tmp_path, "--out", tmp_path / "out")
+    assert pl.read_csv(tmp_path / "out/relevance.csv")["trials"].max() == 1
+    assert "Several recordings" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["samples.csv", "samples.parquet"])
+def test_exported_samples_give_the_same_fixations(kept, gazevote, tmp_path, name):
+    told = gazevote("record", "export", kept, "--out", tmp_path / name)
+    table = (pl.read_csv if name.endswith("csv") else pl.read_parquet)(tmp_path / name)
+    assert table.columns == ["participant", "trial", "t_ms", "x", "y", "display_x", "display_y"]
+    with open_recording(kept) as recording:
+        raw = np.concatenate([samples.x for samples in recording.samples()])
+    assert set(table["display_x"].drop_nulls()) <= set(raw)
+    assert len(table) > 0.99 * len(raw)
+    again = analyse([tmp_path / name], Options(px_per_degree=float(told.split()[-1])))
+    for ours, theirs in zip(analyse([kept], Options()), again, strict=True):
+        assert ours.name == theirs.name
+        assert ours.trial.fixations.y[-5:] == pytest.approx(theirs.trial.fixations.y[-5:], abs=2)
+
+
+def test_an_export_never_replaces_its_input(kept, gazevote):
+    assert "End the name" in gazevote("record", "export", kept, "--out", kept)
+    misnamed = kept.rename(kept.with_suffix(".csv"))
+    assert "is an input" in gazevote("record", "export", misnamed, "--out", misnamed)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda path: path.write_bytes(b""), "not a gazevote recording"),
+        (lambda path: path.write_text("t_ms,x,y\n" * 100), "not a gazevote recording"),
+        (lambda path: path.write_bytes(path.read_bytes()[:50_000]), "damaged"),
+        ("PRAGMA application_id = 7", "not a gazevote recording"),
+        ("PRAGMA user_version = 2", "newer gazevote"),
+        ("DELETE FROM header", "damaged"),
+        ("DROP TABLE notes", "damaged"),
+        ("UPDATE header SET json = json_set(json, '$.settings.filter', 'other')", "damaged"),
+        ("UPDATE header SET json = json_set(json, '$.started', 'once')", "damaged"),
+        ("UPDATE events SET body = NULL WHERE seq = 30", "damaged"),
+        ("UPDATE events SET body = x'' WHERE type = 'samples'", "damaged"),
+        ("UPDATE events SET body = x'0102' WHERE type = 'samples'", "damaged"),
+        ("UPDATE events SET body = '{}' WHERE type = 'layout'", "damaged"),
+        ("UPDATE events SET t_ms = 'soon'", "damaged"),
+        ("INSERT INTO notes VALUES (0, 'calibration', NULL, '[]')", "damaged"),
+    ],
+)
+def test_a_damaged_or_foreign_file_gives_one_line(kept, gazevote, tmp_path, damage, cause):
+    damage(kept) if callable(damage) else change(kept, damage)
+    for command in (["report"], ["analyze"], ["record", "export"]):
+        out = tmp_path / ("out.html" if command == ["report"] else f"{command[0]}.csv")
+        failure = gazevote(*command, kept, "--out", out)
+        assert cause in failure and kept.name in failure
