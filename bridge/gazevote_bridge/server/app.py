@@ -111,7 +111,7 @@ def create_app(bridge: Bridge, port: int) -> FastAPI:
 
     @app.post("/recording/delete")
     async def delete_recording(request: Named) -> None:
-        if recorder.writer and recorder.writer.path == recorder.folder.path(request.name):
+        if recorder.writer and recorder.writer.path == recorder.folder.find(request.name):
             recorder.stop()
         recorder.folder.delete(request.name)
 
