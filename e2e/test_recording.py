@@ -1,5 +1,16 @@
+import io
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
+from xml.etree import ElementTree
+
 import polars as pl
 import pytest
+from PIL import Image
+from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 from gazevote import SCORE_HIGHLIGHT, SCORE_KEEP, ScoreRule
@@ -8,6 +19,7 @@ from gazevote_bridge.cli import app
 from gazevote_bridge.engine.commands import Choose, Direct, LearnAgain, SetPin
 from gazevote_bridge.engine.settings import Settings
 from gazevote_bridge.recordings.reader import open_recording
+from gazevote_bridge.testing import launch
 
 BELOW = '<div id="far" data-aoi="far" style="margin: 1500px 60px 600px; height: 180px">far</div>'
 
@@ -105,3 +117,102 @@ def test_analyze_gives_the_live_verdicts_of_a_recording_begun_in_mid_use(
     assert trials[0].trial.fixations.y.max() > 1500
     assert again[0].trial.fixations.y == pytest.approx(trials[0].trial.fixations.y, abs=2)
     assert again[0].trial.fixations.x == pytest.approx(trials[0].trial.fixations.x, abs=2)
+
+
+def badge(rig):
+    return rig.browser.worker.evaluate("chrome.action.getBadgeText({})")
+
+
+def shows_sign(page):
+    """The sign is in a closed shadow root, so only a picture can tell."""
+    picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    corner = picture.crop((picture.width - 160, picture.height - 50, picture.width, picture.height))
+    return (0xC5, 0x22, 0x1F) in {colour for _, colour in corner.getcolors(10_000)}
+
+
+def until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.gaze_rig(fast=True)
+def test_the_panel_records_after_consent_shows_it_and_deletes(gaze_rig, serve, listing):
+    rig, recorder = gaze_rig, gaze_rig.running.bridge.recorder
+    page = rig.open(serve(listing(BELOW)))
+    panel = rig.panel(page)
+    panel.locator("summary", has_text="Recording").click()
+    panel.get_by_label("Keep screenshots").check()
+    panel.get_by_role("button", name="Start recording").click()
+    expect(panel.locator("#consent")).to_be_focused()
+    assert not recorder.writer and not shows_sign(page)
+
+    panel.locator("#consent").check()
+    panel.get_by_role("button", name="Start recording").click()
+    expect(panel.locator("#recording")).to_be_visible()
+    until(lambda: badge(rig) == "REC" and shows_sign(page))
+    path = recorder.writer.path
+    for aoi in ("price", "far", "far"):
+        look(rig, page, aoi)
+        rig.wait(500)
+        until(lambda: not rig.running.call(lambda bridge: bridge.recorder.unpictured()))
+
+    panel.locator("#stop-recording").click()
+    expect(panel.locator("#recording")).to_be_hidden()
+    expect(panel.locator("#consent")).not_to_be_checked()
+    until(lambda: badge(rig) != "REC" and not shows_sign(page))
+    [trial] = analyse([path], Options())
+    (top, jpeg), (below, _) = trial.recorded.screenshots
+    assert top[1] == 0 < below[1] < trial.trial.fixations.y[1] < below[1] + below[3]
+    assert Image.open(io.BytesIO(jpeg)).getpixel((200, 200)) == pytest.approx((0xDD, 0xEE, 0xFF), abs=6)
+
+    panel.get_by_role("button", name=f"Delete {path.stem}").click()
+    panel.locator("#confirm [value=yes]").click()
+    expect(panel.locator("#recording-list li")).to_have_count(0)
+    assert list(path.parent.iterdir()) == []
+
+
+@pytest.mark.gaze_rig(fast=True, settings=Settings(learning_trials=2))
+def test_adaptation_goes_on_when_the_disk_is_full(gaze_rig, serve, listing, teach, monkeypatch):
+    page = gaze_rig.open(serve(listing()))
+    popup = gaze_rig.popup(page)
+    path = Path(
+        gazevote("record", "start", "--consent", "--port", gaze_rig.running.port).split(" to ")[1].strip()
+    )
+    teach(gaze_rig, page, trials=1)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    expect(popup.locator("#notices")).to_contain_text("The recording has stopped: the disk is full")
+    until(lambda: badge(gaze_rig) != "REC")
+    teach(gaze_rig, page, trials=1)
+    expect(page.locator("[data-aoi-state=highlighted]")).to_have_text(["price", "map"])
+    [trial] = analyse([path], Options())
+    assert trial.metrics["price"].sfx == 2
+    assert trial.recorded.screenshots == []
+
+
+def test_the_demo_ends_with_a_report_whose_figures_can_be_saved(tmp_path):
+    out = tmp_path / "new" / "folder"
+    command = [sys.executable, "-m", "gazevote_bridge", "demo", "--headless", "--out", out]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert "recording that is deleted" in printed.splitlines()[0]
+    assert sorted(path.name for path in out.iterdir()) == ["gazevote-demo.html", "gazevote-demo.png"]
+
+    with launch() as rig:
+        page, faults = rig.context.new_page(), []
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("request", lambda request: request.url.startswith("http") and faults.append(request.url))
+        page.goto((out / "gazevote-demo.html").as_uri())
+        highlighted = printed.split("Highlighted: ")[1].splitlines()[0].split(", ")
+        assert set(page.locator(".lead b").all_inner_texts()[:3]) == set(highlighted)
+        reading = page.locator("figure", has=page.get_by_role("img", name="Reading"))
+        for kind in ("SVG", "PNG"):
+            with page.expect_download() as download:
+                reading.get_by_role("button", name=kind).click()
+            assert download.value.suggested_filename == f"default-trial-4-reading.{kind.lower()}"
+            download.value.save_as(tmp_path / kind)
+        page.get_by_role("button", name="Open all").click()
+        expect(page.get_by_role("img", name="Heatmap").filter(visible=True)).to_have_count(5)
+    assert faults == []
+    assert ElementTree.parse(tmp_path / "SVG").find(".//{*}image").get("href").startswith("data:image/jpeg")
+    assert len(Image.open(tmp_path / "PNG").getcolors(1 << 24)) > 500

@@ -23,14 +23,14 @@ def printed_verdict(summary: Summary, per_trial: bool, ascii_only: bool = False)
         "trial": summary.trials,
         "fixation": summary.fixations,
     }
-    yield Text(", ".join(_count(number, noun) for noun, number in totals.items()) + ".", "bold")
+    yield Text(", ".join(count(number, noun) for noun, number in totals.items()) + ".", "bold")
     if not summary.fixations:
         yield Text("No fixations were found. Check --px-per-degree, and that the times are in milliseconds.")
     elif not summary.trials_with_aois:
         yield Text("Without AOIs there is no verdict. Give them with --aois FILE.")
     elif left_out := summary.trials_with_aois - summary.counting_trials:
         yield Text(
-            f"{_count(left_out, 'trial')} didn't count. To count, one needs {MIN_AOIS} AOIs with "
+            f"{count(left_out, 'trial')} didn't count. To count, one needs {MIN_AOIS} AOIs with "
             f"{MIN_FIXATIONS} fixations on them, and must be neither adapted nor for practice."
         )
     verdicts = {key: verdict for key, verdict in summary.verdicts.items() if verdict.aois}
@@ -69,7 +69,7 @@ def _across(verdicts: list[Verdict], unit: str, glyphs: str, profile: str) -> Ta
     highlighted = Counter(aoi for verdict in verdicts for aoi in verdict.highlight)
     faded = Counter(aoi for verdict in verdicts for aoi in verdict.fade)
     headings = map(_right, (f"{unit.capitalize()}s", "Highlight", "Keep", "Fade"))
-    title = f"Across {_count(len(verdicts), unit)}" + (profile and f" / {profile}")
+    title = f"Across {count(len(verdicts), unit)}" + (profile and f" / {profile}")
     table = _table(title, len(shown), *headings, "")
     for aoi in sorted(shown, key=lambda aoi: (faded[aoi] - highlighted[aoi]) / shown[aoi])[:MAX_ROWS]:
         high, low = highlighted[aoi] / shown[aoi], faded[aoi] / shown[aoi]
@@ -87,7 +87,7 @@ def _table(title: str, aois: int, *columns: Column | str) -> Table:
         title=_name(title) if title else None,
         title_justify="left",
         title_style="bold",
-        caption=f"and {_count(aois - MAX_ROWS, 'more AOI')}" if aois > MAX_ROWS else None,
+        caption=f"and {count(aois - MAX_ROWS, 'more AOI')}" if aois > MAX_ROWS else None,
         box=box.SIMPLE_HEAD,
         collapse_padding=True,
     )
@@ -102,11 +102,11 @@ def _name(name: str) -> Text:
     return Text("".join(letter if letter.isprintable() else " " for letter in name[:100]))
 
 
-def _count(number: int, noun: str) -> str:
+def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _words(rule: Rule) -> str:
     if isinstance(rule, ScoreRule):
         return f"a score of {rule.cutoff:g}"
-    return _count(rule.votes, "vote") + (f" from {rule.stages} stages" if rule.stages > 1 else "")
+    return count(rule.votes, "vote") + (f" from {rule.stages} stages" if rule.stages > 1 else "")

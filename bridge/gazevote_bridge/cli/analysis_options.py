@@ -23,6 +23,9 @@ Inputs = Annotated[
         metavar="INPUT...", help="Tables of gaze, trackers' exports, recordings, or folders of them."
     ),
 ]
+PerTrial = Annotated[
+    bool, typer.Option("--per-trial", help="A verdict for each trial, not for each participant.")
+]
 
 Rules = StrEnum("Rules", "paper graded")
 TimeUnit = StrEnum("TimeUnit", "us ms")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gazevote_bridge.cli.analysis_options import Inputs, with_analysis_options, with_progress_bar
+from gazevote_bridge.cli.analysis_options import Inputs, PerTrial, with_analysis_options, with_progress_bar
 
 if TYPE_CHECKING:
     from gazevote_bridge.analysis import Options
@@ -24,9 +24,7 @@ def analyze(
     inputs: Inputs,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the result tables.")],
     options: "Options",
-    per_trial: Annotated[
-        bool, typer.Option("--per-trial", help="A verdict for each trial, not for each participant.")
-    ] = False,
+    per_trial: PerTrial = False,
     format: Annotated[Format, typer.Option(help="How the result tables are stored.")] = Format.csv,
 ) -> None:
     """Turn recorded gaze into fixations, metrics and a verdict."""
