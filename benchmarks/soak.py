@@ -21,7 +21,7 @@ _FLAT = 1.1
 
 def _worker_protocol(rig: Rig) -> Callable[[str], Any]:
     """Playwright offers no DevTools session of a service worker, so this goes through the browser's."""
-    cdp = rig.context.browser.new_browser_cdp_session()
+    cdp = rig.browser.cdp
     targets = cdp.send("Target.getTargets")["targetInfos"]
     worker = next(t for t in targets if t["type"] == "service_worker" and EXTENSION_ID in t["url"])
     session = cdp.send("Target.attachToTarget", {"targetId": worker["targetId"]})

@@ -32,7 +32,6 @@ TOUR = [(0.15, 0.3), (0.55, 0.6), (0.15, 0.3), (0.55, 0.6)]
 def decide(rig, page, spots=TOUR):
     for spot in spots:
         rig.look_at_screen(*spot)
-    page.wait_for_timeout(260)  # a page's decisions that come quicker than this are ignored
     page.evaluate("document.dispatchEvent(new CustomEvent('gazevote:decision'))")
     rig.sync()
 

@@ -13,10 +13,8 @@ from typing import Any
 from playwright.sync_api import BrowserContext, Error, Page, Playwright, Worker, sync_playwright
 
 from gazevote_bridge.errors import UserError
+from gazevote_bridge.names import EXTENSION
 from gazevote_bridge.protocol import EXTENSION_ID
-
-_PACKAGED = Path(__file__).parent / "extension"
-EXTENSION = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "extension"
 
 _PROGRAMS = (
     "chromium",
@@ -71,7 +69,9 @@ class Browser:
     """A running browser with the extension."""
 
     def __init__(self, context: BrowserContext) -> None:
+        assert context.browser
         self.context = context
+        self.cdp = context.browser.new_browser_cdp_session()
 
     @property
     def worker(self) -> Worker:
@@ -141,10 +141,9 @@ def start_browser(
             f"{program} did not start ({cause}). Close gazevote's other window, or set GAZEVOTE_BROWSER."
         ) from None
     try:
-        assert context.browser
-        # Chrome ignores --load-extension, but not this.
-        context.browser.new_browser_cdp_session().send("Extensions.loadUnpacked", {"path": str(EXTENSION)})
         browser = Browser(context)
+        # Chrome ignores --load-extension, but not this.
+        browser.cdp.send("Extensions.loadUnpacked", {"path": str(EXTENSION)})
         browser.configure(port=port)
         yield browser
     finally:

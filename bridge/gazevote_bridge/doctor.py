@@ -15,10 +15,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from gazevote_bridge.browser import EXTENSION, find_browser, has_display, start_browser
+from gazevote_bridge.browser import find_browser, has_display, start_browser
 from gazevote_bridge.calibration.validation import WORST_DEG, WORST_LOSS
 from gazevote_bridge.errors import UserError
 from gazevote_bridge.home import data_folder
+from gazevote_bridge.names import EXTENSION
 from gazevote_bridge.samples import Samples
 from gazevote_bridge.server.app import Overview
 from gazevote_bridge.server.bridge import BridgeConfig

@@ -34,7 +34,7 @@ Box = tuple[Px, Px, Size, Size]
 
 
 class Model(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(allow_inf_nan=False)
 
 
 class Timed(Model):

@@ -31,6 +31,9 @@ def seated(config: BridgeConfig, port: int) -> Iterator[tuple[RunningBridge, Bro
         sync_playwright() as playwright,
         start_browser(playwright, config.home / "browser", running.port, headless=False) as browser,
     ):
+        # Playwright would otherwise dismiss the dialogs that a site shows the person, and hide downloads.
+        browser.context.on("dialog", lambda _: None)
+        browser.cdp.send("Browser.setDownloadBehavior", {"behavior": "default"})
         yield running, browser
 
 
@@ -39,8 +42,6 @@ def stay_until_closed(browser: Browser, url: str) -> None:
         browser.open(url)
     except Error as error:
         raise UserError(f"Can't open {url} ({error.message.splitlines()[0]}). Check the address.") from None
-    # Playwright would otherwise dismiss every alert and confirmation that a site shows the person.
-    browser.context.on("dialog", lambda _: None)
     with suppress(Error):
         while browser.context.pages:
             browser.context.pages[0].wait_for_event("close", timeout=0)

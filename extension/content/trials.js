@@ -1,7 +1,7 @@
 // Tells one listing from the next, in the top frame.
 
-// A double click on a site's button is one decision, and a page can't flood the bridge with trials.
-const MIN_TRIAL_MS = 250;
+// A page can't flood the bridge with trials.
+const MIN_TRIAL_MS = 40;
 
 /**
  * Whether a single-page app has moved to another listing. Anchors and rewritten queries have not.
@@ -18,6 +18,7 @@ export function isAnotherListing(from, to, replaced) {
 export class Trials {
   current = begin();
   #url = new URL(location.href);
+  #lastByPage = Number.NEGATIVE_INFINITY;
   #onBegin;
 
   /**
@@ -45,8 +46,6 @@ export class Trials {
     this.current = begin();
     this.#onBegin();
   }
-
-  #lastByPage = Number.NEGATIVE_INFINITY;
 
   #nextUnlessJustBegun() {
     if (performance.now() - this.#lastByPage < MIN_TRIAL_MS) return;

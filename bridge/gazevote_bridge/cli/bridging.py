@@ -17,6 +17,7 @@ from gazevote_bridge.sources import SourceOptions, Viewing, open_source
 
 if TYPE_CHECKING:
     from gazevote_bridge.server.bridge import BridgeConfig
+    from gazevote_bridge.sources.base import Source
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The bridge's port on 127.0.0.1.")]
 
@@ -72,13 +73,13 @@ class BridgeOptions:
         )
         name = self.source or default_source
         device = SourceOptions(**{field.name: getattr(self, field.name) for field in fields(SourceOptions)})
-        source = (
-            MouseSource()
-            if name == "mouse"
-            else SimulatedSource(Viewer(self.weights()))
-            if name == "simulated"
-            else open_source(name, device)
-        )
+        source: Source
+        if name == "mouse":
+            source = MouseSource()
+        elif name == "simulated":
+            source = SimulatedSource(Viewer(self.weights()))
+        else:
+            source = open_source(name, device)
         viewing = Viewing(self.diagonal_inches, self.distance_mm)
         return BridgeConfig(source, home, Clock(), self.participant, settings, viewing, typer.echo)
 

@@ -8,7 +8,7 @@ import typer
 
 from gazevote_bridge.cli.bridging import BridgeOptions, Port, with_bridge_options
 from gazevote_bridge.home import data_folder
-from gazevote_bridge.names import DEFAULT_PORT
+from gazevote_bridge.names import DEFAULT_PORT, EXTENSION
 
 app = typer.Typer()
 
@@ -17,12 +17,12 @@ app = typer.Typer()
 @with_bridge_options
 def serve(bridge: BridgeOptions, port: Port = DEFAULT_PORT) -> None:
     """Run the bridge, for a browser that has the extension. The default source is tobii."""
-    from gazevote_bridge.browser import EXTENSION
     from gazevote_bridge.server.running import RunningBridge
 
     running = RunningBridge(bridge.config(data_folder(), "tobii"), port)
     typer.echo(f"The bridge is at ws://127.0.0.1:{running.port}/ws. Ctrl-C stops it.")
     typer.echo(f"The extension to load unpacked is in {EXTENSION}")
+    typer.echo(f"Participant: {running.bridge.profiles.choices.participant}")
     with running, suppress(KeyboardInterrupt):
         while running.is_running:
             time.sleep(0.2)

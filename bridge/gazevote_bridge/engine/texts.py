@@ -72,12 +72,12 @@ class Texts:
         # Neighbours are judged together, since drift carries gaze from one paragraph into the next. Texts
         # of other layers, and those that have gone, may overlap them, and are judged far away.
         groups: dict[Hashable, int] = {}
-        corners = {}
+        corners: dict[TextKey | None, Point] = {}
         for key, (block, _) in texts.items():
             group = groups.setdefault(key if key in self._gone else (block.frame, block.layer), len(groups))
             corners[key] = (block.box[0], block.box[1] + group * _APART_PX)
-        points = [np.add(corners[key], (x, y)) if key in corners else (nan, nan) for key, x, y in on_text]
-        x, y = np.reshape(points, (-1, 2)).T
+        points = np.reshape([(*corners.get(key, (nan, nan)), x, y) for key, x, y in on_text], (-1, 4))
+        x, y = (points[:, :2] + points[:, 2:]).T
         judged = lines_at(list(corners.values()))
         on_page = lines_at([text.page_corner for text in texts.values()])
         shift = (on_page.left - judged.left).tolist()

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from gazevote_bridge.clock import Clock
 from gazevote_bridge.engine.commands import Command
@@ -13,6 +14,7 @@ from gazevote_bridge.engine.engine import Engine, Optics
 from gazevote_bridge.engine.result import TrialResult
 from gazevote_bridge.engine.settings import Settings
 from gazevote_bridge.engine.sight import in_sight
+from gazevote_bridge.engine.trial_log import TrialLog
 from gazevote_bridge.profile_store import ProfileStore
 from gazevote_bridge.protocol import Answer, Begin, Pointer, Report, Screen, Status, Welcome
 from gazevote_bridge.samples import Samples
@@ -56,7 +58,7 @@ class Bridge:
         self.on_trial: Callable[[TrialResult], None] = lambda _: None
         self.engine = self._new_engine()
         self._batch: list[Samples] = []
-        self._marked: dict[tuple[str, int], tuple[str, int]] = {}
+        self._marked: WeakKeyDictionary[TrialLog, int] = WeakKeyDictionary()
         if isinstance(config.source, MouseSource | SimulatedSource):
             config.source.clock = self.clock
         if isinstance(config.source, SimulatedSource):
@@ -155,14 +157,13 @@ class Bridge:
 
     def send_reading(self) -> None:
         """Tells each page in view what has been read of it, if there are new fixations."""
-        marked, self._marked = self._marked, {}
-        learner = self.engine.learner
+        learner, marked = self.engine.learner, self._marked
         for desktop, page in self.engine.pages():
             if page.in_view and page.log.texts:
                 result = learner.result(desktop, page, self.clock.now_ms())
-                key = (desktop.browser, page.begin.tab)
-                self._marked[key] = (page.log.id, len(result.looks))
-                if self._marked[key] != marked.get(key):
+                # Reading is found anew from the whole trial, so a very long one waits for more fixations.
+                if len(result.looks) > marked.get(page.log, 0) * 1.002:
+                    marked[page.log] = len(result.looks)
                     self.send(desktop.browser, result.marks(learner.profile(page).read_ratios))
 
     def _new_engine(self) -> Engine:

@@ -15,8 +15,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from gazevote_bridge import protocol
-from gazevote_bridge.browser import EXTENSION
 from gazevote_bridge.errors import UserError
+from gazevote_bridge.names import EXTENSION
 from gazevote_bridge.samples import Samples
 from gazevote_bridge.server import connection
 from gazevote_bridge.server.bridge import BridgeConfig
