@@ -1,0 +1,1 @@
+"""Runs a study that one TOML file describes, and makes its tables."""

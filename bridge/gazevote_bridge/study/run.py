@@ -1,0 +1,77 @@
+"""A study at the desk: checks first, then the session, then the tables."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+
+from gazevote_bridge.cli.bridging import BridgeOptions
+from gazevote_bridge.home import data_folder
+from gazevote_bridge.sites import serve_site
+from gazevote_bridge.sitting import seated
+from gazevote_bridge.study.file import Study, address, load_study
+from gazevote_bridge.study.progress import StudyFolder
+from gazevote_bridge.study.session import Session
+from gazevote_bridge.study.tables import write_tables
+
+
+@contextmanager
+def listings(study: Study, beside: Path) -> Iterator[dict[str, str]]:
+    """The address of each listing, while a demo site is served. `beside` is the study file's folder."""
+    if not study.pages.demo:
+        yield {url: address(url, beside) for url in study.pages.urls}
+        return
+    with serve_site(study.pages.site) as site:
+        query = f"seed={study.seed}&buttons=0&long=0"
+        yield {str(number): f"{site}/listing/{number}?{query}" for number in range(1, study.trials + 1)}
+
+
+def run_study(file: Path | None, out: Path, options: BridgeOptions) -> None:
+    study, folder = load_study(file), StudyFolder(out)
+    # Apart from everyday profiles. The browser in it keeps the lab's choice of display, and sites' cookies.
+    home = data_folder() / "study"
+    home.mkdir(exist_ok=True)
+    config = options.config(home, "tobii")
+    gaze = "tracker" if config.source.real_gaze else config.source.name
+    progress = folder.admit(options.participant, study, gaze, config.settings)
+    name, tell = progress.participant, config.tell
+    if unfinished := [each.participant for each in folder.everyone() if not each.finished]:
+        tell(f"Not finished, and resumed with --participant: {', '.join(unfinished)}")
+    if not progress.finished:
+        tell(f"Participant {name}: {len(progress.trials)} of {study.trials} trials done. Ctrl-C interrupts.")
+        with (
+            listings(study, file.parent if file else Path()) as urls,
+            seated(config, 0) as (running, browser),
+        ):
+            session = Session(running, folder, progress, urls)
+            # An exception in the middle of a call to Playwright would leave it unable to close the browser.
+            endings = (signal.SIGINT, signal.SIGTERM)
+            for ending in endings:
+                signal.signal(ending, lambda *_: session.stop.set())
+            for _ in session.steps(browser):
+                pass
+        for ending in endings:
+            signal.signal(ending, signal.default_int_handler)
+    if not progress.consented:
+        tell("Consent was not given, and nothing was stored.")
+        return
+    if progress.finished:
+        tell(f"{name} has finished.")
+    else:
+        tell(f"{name} stopped after {len(progress.trials)} trials. To resume, run with: --participant {name}")
+    show_tables(out)
+
+
+def show_tables(out: Path) -> None:
+    with Console(stderr=True).status("Writing the tables"):
+        summary = write_tables(StudyFolder(out))
+    table = Table(*summary.columns, box=None)
+    for row in summary.rows():
+        table.add_row(*("" if cell is None else str(cell) for cell in row))
+    console = Console(markup=False, highlight=False, emoji=False)
+    if table.row_count:
+        console.print(table)
+    console.print(f"The tables are in {out}", soft_wrap=True)

@@ -1,0 +1,239 @@
+"""Takes one participant through a study, from wherever they had stopped."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from itertools import groupby
+from pathlib import Path
+from threading import Event
+from typing import TypeVar, get_args
+
+from playwright.sync_api import Error
+
+from gazevote_bridge.browser import Browser
+from gazevote_bridge.engine.adaptation import for_page, learned, verdict_of
+from gazevote_bridge.engine.commands import Choose, Direct, Forget
+from gazevote_bridge.engine.profiles import Profile, StoredTrial
+from gazevote_bridge.engine.result import TrialResult
+from gazevote_bridge.errors import UserError
+from gazevote_bridge.files.write import new_file
+from gazevote_bridge.protocol import Kind
+from gazevote_bridge.server.bridge import Bridge
+from gazevote_bridge.server.running import RunningBridge
+from gazevote_bridge.study.plan import Slot
+from gazevote_bridge.study.progress import Done, Progress, StudyFolder
+from gazevote_bridge.study.stage import Interrupted, Stage, Steps, Trouble
+
+T = TypeVar("T")
+
+_CALL = "Please call the experimenter"
+_LEAVE_S = 3.0
+
+
+class Session:
+    """`addresses` gives the URL of each listing. The bridge's profiles are the study's to delete."""
+
+    def __init__(
+        self, running: RunningBridge, folder: StudyFolder, progress: Progress, addresses: dict[str, str]
+    ) -> None:
+        self.stop = Event()
+        """Set it to end the session, as closing the window does."""
+        self._running, self._folder, self._progress, self._addresses = running, folder, progress, addresses
+        self._study, self._texts = progress.study, progress.study.texts
+        self._tell = running.bridge.config.tell
+        self._calibrated = False
+
+    def steps(self, browser: Browser) -> Steps[None]:
+        try:
+            self.stage = Stage(browser, self._study, self.stop)
+            self._sites = self.stage.use_sites(list(self._addresses.values()))
+            self._call(self._take_over)
+            self._folder.drop_drafts(self._progress.participant)
+            yield from self._protocol()
+        except Interrupted:
+            pass
+        except Error as error:
+            if "has been closed" not in error.message and not self.stop.is_set():
+                cause = error.message.splitlines()[0][:200]
+                raise UserError(f"The browser failed ({cause}). Run the study again to resume.") from None
+        finally:
+            if self._running.is_running:
+                self._call(_clear)
+
+    def _protocol(self) -> Steps[None]:
+        progress, study, texts, stage = self._progress, self._study, self._texts, self.stage
+        if not progress.consented:
+            buttons = texts["agree"], texts["decline"]
+            if (yield from stage.choose("consent", texts["consent_title"], texts["consent"], *buttons)):
+                return
+            progress.consented = datetime.now().astimezone().isoformat(timespec="seconds")
+            self._save()
+        if progress.opening is None:
+            progress.opening = yield from stage.ask(
+                "opening", texts["opening_title"], study.questions("opening")
+            )
+            self._save()
+        left = [slot for slot in progress.slots if slot.name not in progress.trials]
+        for _, slots in groupby(left, lambda slot: slot.block_number):
+            yield from self._block(list(slots))
+        if progress.closing is None:
+            progress.closing = yield from stage.ask(
+                "closing", texts["closing_title"], study.questions("closing")
+            )
+            self._save()
+        progress.marked = yield from self._mark()
+        self._save()
+        yield from stage.choose("thanks", texts["thanks_title"], texts["thanks"])
+
+    def _block(self, slots: list[Slot]) -> Steps[None]:
+        block, number = slots[0].block, slots[0].block_number
+        self._tell(f"Block {number} of {len(self._study.blocks)}: {block.name}")
+        if block.condition != "none" and (doubt := self._call(self._doubt_about_verdict)):
+            self._tell(doubt)
+            yield from self.stage.choose("notice", _CALL, doubt)
+        self._calibrated = False
+        yield from self._calibrate()
+        title = self._texts["block_title"].replace("{number}", str(number))
+        title = title.replace("{total}", str(len(self._study.blocks)))
+        yield from self.stage.choose("block", title, block.text or self._texts["block"])
+        for slot in slots:
+            self._progress.trials[slot.name] = done = yield from self._trial(slot)
+            self._save()
+            if done.decision_ms is not None and not done.gaze_usable:
+                self._tell(f"Trial {slot.name} has too little gaze on the listing.")
+                if self._progress.gaze == "tracker":
+                    text = "The tracker saw too little gaze on that listing. Check the seating."
+                    self._calibrated = not (
+                        yield from self.stage.choose("notice", _CALL, text, "Continue", "Calibrate")
+                    )
+
+    def _calibrate(self) -> Steps[None]:
+        while self._study.calibration and self._progress.gaze == "tracker" and not self._calibrated:
+            text = "The calibration was cancelled."
+            self._calibrated = (yield from self.stage.calibrate()) or bool(
+                (yield from self.stage.choose("notice", _CALL, text, "Calibrate", "Go on without"))
+            )
+
+    def _trial(self, slot: Slot) -> Steps[Done]:
+        while True:
+            yield from self._calibrate()
+            try:
+                # Only a whole trial's recording gets its name, so one that is repeated can't count twice.
+                with new_file(self._folder.recording(self._progress.participant, slot.name)) as draft:
+                    done = yield from self._look(slot, draft)
+                    done.answers = yield from self.stage.answers("after_trial")
+                    del done.answers[""]
+                return done
+            except Trouble as trouble:
+                self._tell(f"Trial {slot.name} was stopped. {trouble}")
+                choices = "Try again", "Skip this trial"
+                if (yield from self.stage.choose("trouble", _CALL, str(trouble), *choices)):
+                    return Done()
+
+    def _look(self, slot: Slot, recording: Path) -> Steps[Done]:
+        """From the screen before the listing, until the questions about it are up."""
+        progress, stage, url = self._progress, self.stage, self._url(slot)
+        ended: list[TrialResult] = []
+        try:
+            stage.show("ready", f"{slot.number} / {self._study.trials}", self._texts["ready"])
+            self._call(lambda bridge: self._begin(bridge, slot, recording, ended.append))
+            yield from stage.answers("ready", self._watch)
+            progress.showings[slot.name] = progress.showings.get(slot.name, 0) + 1
+            self._save()
+            decision_ms = yield from stage.listing(url, self._watch)
+            painted = self._call(lambda bridge: [page.adaptation for _, page in bridge.engine.pages()])
+            reached = stage.page.url
+            stage.show("after_trial", questions=self._study.questions("after_trial"))
+            deadline = time.monotonic() + _LEAVE_S
+            stage.wait(lambda: not self._call(lambda b: any(b.engine.pages())) or time.monotonic() > deadline)
+        finally:
+            self._call(lambda bridge: bridge.recorder.stop())
+        self._check_recording()
+        # A site can split a trial, by loading anew. The part with most gaze stands for it.
+        parts = [result for result in ended if result.metrics.aois]
+        if not parts:
+            raise Trouble(
+                f"No area was seen on {reached}. Check the site rules, and that it is the address given."
+            )
+        result = max(parts, key=lambda result: len(result.looks))
+        calibration = self._call(lambda bridge: bridge.calibration) or {}
+        return Done(
+            decision_ms=round(decision_ms, 1),
+            aois=list(result.metrics.aois),
+            highlighted=[aoi for each in painted if each for aoi, ids in each.highlight.items() if ids],
+            faded=[aoi for each in painted if each for aoi, ids in each.fade.items() if ids],
+            gaze_usable=result.is_usable,
+            lost_share=round(result.log.lost / result.log.samples, 4) if result.log.samples else 1,
+            accuracy_deg=calibration.get("accuracy_deg"),
+            evidence=StoredTrial.of(result.metrics) if result.is_evidence else None,
+        )
+
+    def _mark(self) -> Steps[dict[str, bool]]:
+        progress, demo = self._progress, self._study.pages.demo
+        seen = {aoi: aoi for done in progress.trials.values() for aoi in done.aois}
+        fullest = max(progress.slots, key=lambda slot: len(progress.trials[slot.name].aois))
+        self._call(lambda bridge: bridge.command(Direct(mode="off", learn=False)))
+        return (yield from self.stage.mark(self._url(fullest), dict(demo.labels) if demo else seen))
+
+    def _url(self, slot: Slot) -> str:
+        budget = (self._progress.opening or {}).get("budget")
+        asked = budget and self._study.pages.demo and self._study.pages.budget
+        return self._addresses[slot.listing] + (f"&budget={int(float(budget))}" if budget and asked else "")
+
+    def _take_over(self, bridge: Bridge) -> None:
+        # The study says when to adapt, so the engine must not wait for a number of trials of its own.
+        counts = {"learning_trials": 1, "evidence_trials": self._study.trials}
+        bridge.config = replace(bridge.config, settings=self._progress.settings.model_copy(update=counts))
+
+    def _begin(self, bridge: Bridge, slot: Slot, path: Path, on_trial: Callable[[TrialResult], None]) -> None:
+        """Sets everything anew for each trial, so that no trial or click in the panel can carry over."""
+        block, (keep, highlight) = slot.block, self._study.rules
+        _clear(bridge)
+        bridge.command(
+            Choose(participant=self._progress.participant, keep=keep, highlight=highlight, live=False)
+        )
+        mode = "off" if block.condition == "none" else block.condition
+        bridge.command(Direct(mode=mode, learn=block.kind == "learning", label=slot.name))
+        for site in self._sites:
+            for kind in get_args(Kind):
+                bridge.profiles.save(
+                    bridge.engine.learner.key(site, kind), Profile(trials=self._progress.evidence)
+                )
+        bridge.recorder.start(path, screenshots=self._study.screenshots)
+        bridge.on_trial = on_trial
+
+    def _doubt_about_verdict(self, bridge: Bridge) -> str:
+        profile = Profile(trials=self._progress.evidence)
+        if not profile.trials:
+            return "No learning trial had enough gaze. There is no verdict, so this block is not adapted."
+        verdict = verdict_of(profile, bridge.profiles.choices)
+        return for_page(learned(verdict), profile, verdict.aois, bridge.config.settings)[1]
+
+    def _watch(self) -> None:
+        self._check_recording()
+        status, connected = self._call(lambda bridge: (bridge.status(), bool(bridge.outboxes)))
+        if status.state != "streaming":
+            self._calibrated = False
+            raise Trouble(status.message or "The tracker is not connected yet. Wait a moment.")
+        if not status.recording:
+            raise Trouble("The recording was stopped. Leave it to the study to start and stop it.")
+        if not connected:
+            raise Trouble("The extension has lost the bridge. Wait a moment.")
+
+    def _check_recording(self) -> None:
+        if self._call(lambda bridge: bridge.recorder.problem):
+            raise UserError("The gaze could not be recorded. Free some disk space, then resume the study.")
+
+    def _save(self) -> None:
+        self._folder.save(self._progress)
+
+    def _call(self, work: Callable[[Bridge], T]) -> T:
+        if not self._running.is_running:
+            raise UserError("The bridge has stopped. Run the study again to resume.")
+        return self._running.call(work)
+
+
+def _clear(bridge: Bridge) -> None:
+    bridge.restart_engine()
+    bridge.command(Forget(site=None))
