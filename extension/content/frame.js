@@ -66,6 +66,7 @@ export class Frame {
     this.ready = Promise.all([
       followRules(site).then((rules) => {
         this.#rules = rules;
+        this.#reporter.begin();
         if (signal.aborted) rules.stop();
       }),
       watchSettings((settings) => {

@@ -20,6 +20,7 @@ export class Reporter {
   #sentOffsets = new Map();
   /** @type {WeakMap<object, number>} */
   #frameTokens = new WeakMap();
+  #begun = false;
   #pacer;
   #send;
   #onMoved;
@@ -33,8 +34,7 @@ export class Reporter {
    */
   constructor(tags, send, onMoved, signal) {
     this.#pacer = new Pacer({
-      mayRun: () =>
-        !signal.aborted && !(document.hidden && this.measurement) && document.readyState !== "loading",
+      mayRun: () => !signal.aborted && !(document.hidden && this.measurement) && this.#isReady(),
       start: () => scan(tags, this.#frameTokens),
       done: (measurement, changedMs) => {
         this.measurement = measurement;
@@ -85,7 +85,17 @@ export class Reporter {
   /** Finishes now what is due anyway. False if the frame can't be measured yet. */
   flush() {
     this.#pacer.flush();
-    return document.readyState !== "loading";
+    return this.#isReady();
+  }
+
+  /** The site's rules are in force. Had they come in the middle of a scan, it would miss some AOIs. */
+  begin() {
+    this.#begun = true;
+    this.changed();
+  }
+
+  #isReady() {
+    return this.#begun && document.readyState !== "loading";
   }
 
   /**
