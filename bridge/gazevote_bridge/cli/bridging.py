@@ -25,9 +25,9 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="The bridge's port on 
 @dataclass(frozen=True)
 class BridgeOptions:
     source: options.SourceName = ""
-    participant: Annotated[str | None, typer.Option(help="Whose profile to use. Default: the last one.")] = (
-        None
-    )
+    participant: Annotated[
+        str | None, typer.Option(help="Whose gaze it is. Default: the last one; in a study, a new one.")
+    ] = None
     tracker: options.Tracker = None
     rate_hz: options.RateHz = None
     tobii_python: options.TobiiPython = None
