@@ -77,7 +77,8 @@ export class Tags {
         if (node instanceof Element && added.add(node) && !added.has(target)) this.#findComponents(node);
       }
     }
-    if (this.#stale.rules) this.#retagBeforePaint();
+    // A class may change in every frame, so what it means to the rules is left to the next scan.
+    if (this.#stale.tags) this.#retagBeforePaint();
     if (changed) this.#hooks.mutated();
   }
 

@@ -19,14 +19,19 @@ export async function measureScreen() {
     focusOrder,
   ]);
   /** @param {chrome.windows.Window} window */
-  const depth = (window) => order.indexOf(window.id ?? 0) + 1 || (window.focused ? 0 : order.length + 1);
+  const depth = (window) => order.indexOf(window.id ?? 0) + 1 || order.length + 1;
   return {
     type: "screen",
     t_ms,
     display: boxOf(display.bounds),
     windows: windows
       .filter((window) => window.state !== "minimized")
-      .sort((a, b) => Number(b.alwaysOnTop) - Number(a.alwaysOnTop) || depth(a) - depth(b))
+      .sort(
+        (a, b) =>
+          Number(b.alwaysOnTop) - Number(a.alwaysOnTop) ||
+          Number(b.focused) - Number(a.focused) ||
+          depth(a) - depth(b),
+      )
       .map((window) => ({
         box: boxOf(window),
         tab: tabs.find((tab) => tab.windowId === window.id)?.id ?? null,
@@ -44,9 +49,14 @@ export function followScreen(changed) {
     changed();
   }
   chrome.windows.onFocusChanged.addListener(raise);
-  chrome.windows.onCreated.addListener((window) => raise(window.id ?? chrome.windows.WINDOW_ID_NONE));
   const { windows, tabs, system } = chrome;
-  for (const event of [windows.onBoundsChanged, windows.onRemoved, tabs.onActivated, tabs.onReplaced]) {
+  for (const event of [
+    windows.onCreated,
+    windows.onBoundsChanged,
+    windows.onRemoved,
+    tabs.onActivated,
+    tabs.onReplaced,
+  ]) {
     event.addListener(() => changed());
   }
   system.display.onDisplayChanged.addListener(() => changed());

@@ -16,8 +16,8 @@ export class Reporter {
   /** @type {import("./scan.js").Measurement | undefined} */
   measurement;
   #sentLayout = "";
-  /** @type {Map<number, string>} */
-  #sentOffsets = new Map();
+  /** @type {Set<string>} */
+  #sentOffsets = new Set();
   /** @type {WeakMap<object, number>} */
   #frameTokens = new WeakMap();
   #begun = false;
@@ -118,20 +118,20 @@ export class Reporter {
   #scrolled({ target }) {
     this.#pacer.scrolled();
     // A script can scroll what the person can't, and that has no layer.
-    if (target !== document && !this.measurement?.layers.some((layer) => layer.element === target))
-      this.changed();
+    const isTarget = (/** @type {import("./layers.js").Layer} */ layer) =>
+      layer.kind === "scroller" && layer.element === target;
+    if (target !== document && !this.measurement?.layers.some(isTarget)) this.changed();
     if (this.#sentLayout) this.#reportOffsets();
   }
 
   #reportOffsets() {
-    const offsets = [];
-    for (const layer of this.measurement?.layers ?? []) {
+    const all = (this.measurement?.layers ?? []).map((layer) => {
       const { x, y } = layer.measure().offset;
-      const offset = [layer.id, round(x), round(y)];
-      if (this.#sentOffsets.get(layer.id) !== String(offset)) offsets.push(offset);
-      this.#sentOffsets.set(layer.id, String(offset));
-    }
-    if (this.#sentOffsets.size > 10_000) this.#sentOffsets.clear();
+      return [layer.id, round(x), round(y)];
+    });
+    const offsets = all.filter((offset) => !this.#sentOffsets.has(String(offset)));
+    // The bridge forgets a layer that has gone, so it is forgotten here too.
+    this.#sentOffsets = new Set(all.map(String));
     if (offsets.length) this.#send({ type: "scroll", t_ms: Date.now(), frame: FRAME, offsets });
     this.#onMoved();
   }

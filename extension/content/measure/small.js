@@ -4,6 +4,7 @@
 const ICON_PX = 60;
 const BAR_PX = 120;
 const STRIP_PX = 20;
+const STRIP_LENGTH_PX = 600;
 const SMALL_PRINT_PX = 14;
 
 /**
@@ -19,11 +20,14 @@ export function isIconControl(element, style) {
 
 /**
  * A transparent bar with something in it, such as a header over a picture, covers all of its box.
+ * So does a long, thin strip.
  * @param {import("./walk.js").Box} box
  */
 export function isNarrowCover({ element, style, whole }) {
-  const thickness = Math.min(whole.right - whole.left, whole.bottom - whole.top);
-  return thickness <= (element.firstElementChild ? BAR_PX : STRIP_PX) && style.pointerEvents !== "none";
+  const [width, height] = [whole.right - whole.left, whole.bottom - whole.top];
+  const isBar = element.firstElementChild && Math.min(width, height) <= BAR_PX;
+  const isStrip = height <= STRIP_PX && width >= STRIP_LENGTH_PX;
+  return Boolean(isBar || isStrip) && style.pointerEvents !== "none";
 }
 
 /**

@@ -100,6 +100,8 @@ export class Walk {
       if (!element.checkVisibility({ contentVisibilityAuto: true })) return;
       this.#place(context, opacity !== "1");
     }
+    // Folded text still has boxes.
+    if (element instanceof HTMLDetailsElement && !element.open) context.visible = false;
     if (element.localName === "svg" && !element.querySelector("[data-aoi]")) return;
     const root = shadowRootOf(element);
     if (root) this.#tags.addRoot(root);
@@ -135,7 +137,8 @@ export class Walk {
     const floating = position === "fixed" || position === "absolute";
     const onTop = floating && element.matches(":modal, :popover-open");
     if (onTop) Object.assign(context, this.#outermost);
-    const holds = holdsFixed(style);
+    // Transforms and containment do nothing to a run of text, which has no client area.
+    const holds = holdsFixed(style) && (display !== "inline" || element.clientWidth > 0);
     if (holds) context.transform = transformOf(context.transform, style);
     const bounds = element.getBoundingClientRect();
     let space = floating ? clippedBy(context[position], style.clip, bounds) : context.flow;
@@ -155,11 +158,11 @@ export class Walk {
       if (inFlow >= RANK.float && display !== "inline") context.group = addGroup(context.group, inFlow);
       else rank = inFlow;
     }
-    // The part of an inline element that wraps a block is painted as a block.
+    // The part of an inline element that wraps a block paints nothing, like a table row.
     if (!floating && !display.startsWith("inline") && context.inlines.length && style.float === "none") {
       const block = space.layer.fromClient(bounds);
       for (const box of context.inlines)
-        if (overlaps(box.whole, block)) box.rank = Math.min(box.rank, RANK.block);
+        if (overlaps(box.whole, block)) box.rank = Math.min(box.rank, RANK.row);
     }
 
     const solid = this.#tags.all.has(element) || (Boolean(context.owner) && !floating);

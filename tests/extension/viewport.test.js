@@ -1,0 +1,29 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { insetFor } from "../../extension/content/measure/viewport.js";
+
+/** @type {import("../../extension/content/measure/viewport.js").Measured} */
+const panelOnTheLeft = { inset: [380, 87], chrome: [380, 87] };
+
+test("a plain window has equal borders, and its toolbars on top", () => {
+  assert.deepEqual(insetFor([16, 95], undefined), [8, 87]);
+  assert.deepEqual(insetFor([0, 0], undefined), [0, 0]);
+});
+
+test("with something docked at a side or the bottom, the inset is unknown", () => {
+  assert.equal(insetFor([380, 87], undefined), null);
+  assert.equal(insetFor([0, 387], undefined), null);
+});
+
+test("a viewport larger than its window is in the middle of a change", () => {
+  assert.equal(insetFor([-200, 87], undefined), null);
+});
+
+test("a measured inset outlasts the rounding that zoom brings", () => {
+  assert.deepEqual(insetFor([381.5, 86], panelOnTheLeft), [380, 87]);
+});
+
+test("a measured inset goes when a bar or a panel comes or goes", () => {
+  assert.equal(insetFor([380, 121], panelOnTheLeft), null);
+  assert.deepEqual(insetFor([0, 87], panelOnTheLeft), [0, 87]);
+});
