@@ -24,19 +24,22 @@ def table_writer(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Callable[[
         parts: list[Path] = []
 
         def append(frame: pl.DataFrame) -> None:
-            parts.append(draft.with_name(f"{len(parts)}.part"))
-            with parts[-1].open("wb") as file:
-                frame.write_parquet(file, compression="lz4")
+            frame = frame.with_columns(pl.col(pl.Float64).fill_nan(None), pl.col(pl.String).replace("", None))
+            if path.suffix.lower() == ".parquet":
+                parts.append(draft.with_name(f"{len(parts)}.part"))
+                with parts[-1].open("wb") as file:
+                    frame.write_parquet(file, compression="lz4")
+            else:
+                is_first = not draft.exists()
+                with draft.open("ab") as file:
+                    frame.with_columns(guard_names(pl.col(pl.String))).write_csv(
+                        file, include_header=is_first
+                    )
 
         yield append
         if parts:
-            table = pl.scan_parquet(parts, glob=False, hive_partitioning=False)
-            table = table.with_columns(pl.col(pl.Float64).fill_nan(None), pl.col(pl.String).replace("", None))
             with draft.open("wb") as file:
-                if path.suffix.lower() == ".parquet":
-                    table.sink_parquet(file)
-                else:
-                    table.with_columns(guard_names(pl.col(pl.String))).sink_csv(file)
+                pl.scan_parquet(parts, glob=False, hive_partitioning=False).sink_parquet(file)
 
 
 @contextmanager
