@@ -41,6 +41,11 @@ def look(rig, page, *aois):
         rig.look_at(page.locator(f"#{aoi}"))
 
 
+def noted_verdicts(path):
+    with open_recording(path) as recording:
+        return {note["trial"]: note for note in recording.notes("verdict")}
+
+
 def named(rows, word):
     return sorted(rows.filter(verdict=word)["aoi"])
 
@@ -78,8 +83,7 @@ def test_analyze_gives_the_live_verdicts_of_a_recording_begun_in_mid_use(
         last = teach(rig, page, aois, trials=1)
     rig.running.call(lambda bridge: bridge.recorder.stop())
 
-    with open_recording(path) as recording:
-        live = {note["trial"]: note for note in recording.notes("verdict")}
+    live = noted_verdicts(path)
     gazevote("analyze", path, "--out", tmp_path)
     verdicts, relevance, rows = (
         pl.read_csv(tmp_path / f"{name}.csv", schema_overrides={"trial": pl.String})
@@ -181,6 +185,7 @@ def test_adaptation_goes_on_when_the_disk_is_full(gaze_rig, serve, listing, teac
         gazevote("record", "start", "--consent", "--port", gaze_rig.running.port).split(" to ")[1].strip()
     )
     teach(gaze_rig, page, trials=1)
+    until(lambda: noted_verdicts(path))
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
     expect(popup.locator("#notices")).to_contain_text("The recording has stopped: the disk is full")
     until(lambda: badge(gaze_rig) != "REC")

@@ -17,7 +17,7 @@ export function mountRecordings(ask) {
     const entries = await post("/recording/list").catch(() => []);
     const items = entries.reverse().map(({ name, path, seconds, participant, problem }) => {
       const about =
-        name === running ? "recording" : problem || `${participant}, ${(seconds / 60).toFixed(1)} min`;
+        name === running ? "recording" : problem || `${participant}, ${(seconds / 60).toFixed(1)}\u00a0min`;
       const label = Object.assign(document.createElement("span"), {
         textContent: `${name} (${about})`,
         title: path,
@@ -47,7 +47,10 @@ export function mountRecordings(ask) {
     byId("consent").checked = false;
     byId("stop-recording").focus();
   });
-  byId("stop-recording").addEventListener("click", () => ask("/recording/stop"));
+  byId("stop-recording").addEventListener("click", async () => {
+    await ask("/recording/stop");
+    byId("consent").focus();
+  });
   byId("recordings").addEventListener("toggle", list);
 
   return (recording) => {

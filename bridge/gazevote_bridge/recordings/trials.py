@@ -73,7 +73,12 @@ def read_recording(path: Path, options: Options) -> Iterator[AnalysedTrial]:
     if options.aois:
         notes.warning(f"{path}: a recording has its own AOIs, so --aois is not used for it.")
     with open_recording(path) as recording:
-        yield from analyse_recording(recording, options)
+        trials = analyse_recording(recording, options)
+        if first := next(trials, None):
+            yield first
+            yield from trials
+        else:
+            notes.warning(f"{path}: no gaze fell on a page of a switched-on site while it was recorded.")
 
 
 def analyse_recording(recording: Recording, options: Options) -> Iterator[AnalysedTrial]:

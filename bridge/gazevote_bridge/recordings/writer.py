@@ -51,6 +51,8 @@ class RecordingWriter:
             self._db.commit()
             # A checkpoint after each commit keeps the file itself current, not just its log.
             self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 1;")
+            # The first read opens the log, by which others see that the file is in use.
+            self._db.execute("SELECT count(*) FROM header").fetchall()
         except sqlite3.Error as error:
             self._db.close()
             path.unlink()
@@ -89,13 +91,12 @@ class RecordingWriter:
                 last = False
                 while not last:
                     last = self._closing.wait(_COMMIT_S)
+                    self._check_space()
                     with db:
                         for _ in range(self._rows.qsize()):
                             db.execute(*self._rows.get())
                     if self._rows.qsize() > _BACKLOG_ROWS:
                         raise sqlite3.OperationalError("the disk is too slow")
-                    if not last:
-                        self._check_space()
             except (sqlite3.Error, OSError) as error:
                 cause = error.strerror if isinstance(error, OSError) else error
                 self._on_failure(

@@ -65,6 +65,19 @@ def test_a_trial_that_was_not_adapted_stays_evidence_whatever_would_be_painted_n
     assert all(each.evidence for each in redone)
 
 
+def test_a_trial_whose_gaze_is_mostly_lost_is_no_evidence(kept):
+    first = next(analyse([kept], Options()))
+    with closing(sqlite3.connect(kept)) as db, db:
+        for seq, body in db.execute("SELECT seq, body FROM events WHERE type = 'samples'").fetchall():
+            rows = np.frombuffer(body).reshape(-1, 3).copy()
+            rows[rows[:, 0] < first.trial.start_ms + 0.6 * first.trial.length_ms, 1:] = np.nan
+            db.execute("UPDATE events SET body = ? WHERE seq = ?", (rows.tobytes(), seq))
+    first, second, _ = analyse([kept], Options())
+    assert len(first.trial.fixations) > 3
+    assert (first.counts, first.recorded.left_out) == (False, "gaze mostly lost")
+    assert second.recorded.verdict.trials.max() == 1
+
+
 def test_of_several_recordings_of_one_profile_the_latest_gives_the_verdict(kept, gazevote, tmp_path, caplog):
     later = kept.with_name("a later one.gazevote")
     later.write_bytes(kept.read_bytes())

@@ -52,9 +52,10 @@ def write_gaze(running, count=1000):
     running.call(lambda bridge: bridge.recorder.writer and bridge.recorder.writer.samples(gaze))
 
 
-def test_nothing_is_recorded_without_consent(running, gazevote, monkeypatch):
+def test_nothing_is_recorded_without_consent(running, gazevote, monkeypatch, capsys):
     monkeypatch.setattr(sys, "stdin", io.StringIO("n\n"))
-    assert "Has the participant agreed" in gazevote("record", "start", "--port", running.port)
+    assert "Cancelled" in gazevote("record", "start", "--port", running.port)
+    assert "Has the participant agreed" in capsys.readouterr().out
     for body in ({}, {"consent": False}):
         url = f"http://127.0.0.1:{running.port}/recording/start"
         assert httpx.post(url, json=body, trust_env=False).status_code == 422
@@ -66,13 +67,13 @@ def test_the_command_line_starts_stops_lists_and_deletes(running, gazevote, unti
     assert "Nothing is being recorded" in gazevote("record", "stop", *port)
     assert "name takes" in gazevote("record", "start", "../up", "--consent", *port)
     assert "pilot 1.gazevote" in gazevote("record", "start", "pilot 1", "--consent", *port)
+    assert "is being recorded" in gazevote("record", "delete", "pilot 1", "--yes")
     assert "Stop it first" in gazevote("record", "start", "--consent", *port)
     write_gaze(running)
     until(lambda: len(samples_in(files()[0]).t_ms))
     if os.name == "posix":
         assert [path.stat().st_mode & 0o777 for path in files()] == [0o600] * 3
         assert files()[0].parent.stat().st_mode & 0o777 == 0o700
-    assert "is being recorded" in gazevote("record", "delete", "pilot 1", "--yes")
 
     assert "Saved" in gazevote("record", "stop", *port)
     assert "Choose another name" in gazevote("record", "start", "pilot 1", "--consent", *port)
@@ -128,8 +129,10 @@ def test_after_a_kill_at_most_the_last_second_is_missing(gazevote, tmp_path):
     assert numbers == list(range(1, len(numbers) + 1))
     assert files() == left
 
-    (tmp_path / "stick").mkdir()
-    alone = Path(shutil.copy(left[0], tmp_path / "stick"))
+    # Another program folds the log in, but leaves the file marked as one that has a log.
+    alone = shutil.copytree(left[0].parent, tmp_path / "stick") / left[0].name
+    with closing(sqlite3.connect(alone)) as db:
+        assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     assert len(samples_in(alone).t_ms) >= 200
     assert list(alone.parent.iterdir()) == [alone], "reading leaves no sidecars"
     gazevote("record", "delete", left[0].stem, "--yes")
