@@ -133,6 +133,8 @@ def test_the_papers_study_is_interrupted_resumed_and_evaluated(sit, folder):
         first.page.close()
         first.go_to()
     assert list(folder.everyone()[0].trials)[-1] == "learning-03"
+    left_by_a_kill = folder.path / "participants/p01/.gazevote-draft"
+    left_by_a_kill.mkdir()
     with sit() as second:
         second.go_to()
     assert second.screens[:3] == ["block", "ready", "listing"]

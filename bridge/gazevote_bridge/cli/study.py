@@ -17,7 +17,7 @@ def study(
     bridge: BridgeOptions,
     file: Annotated[
         Path | None,
-        typer.Argument(metavar="[FILE]", help="A TOML file of what differs from the paper's study."),
+        typer.Argument(metavar="FILE", help="A TOML file of what differs from the paper's study."),
     ] = None,
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder of all participants and tables.")

@@ -61,7 +61,7 @@ def run_study(file: Path | None, out: Path, options: BridgeOptions) -> None:
     if progress.finished:
         tell(f"{name} has finished.")
     else:
-        tell(f"{name} stopped after {len(progress.trials)} trials. To resume, run with: --participant {name}")
+        tell(f"{name} has done {len(progress.trials)} of {study.trials}. Resume with --participant {name}")
     show_tables(out)
 
 
