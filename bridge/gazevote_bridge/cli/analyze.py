@@ -1,7 +1,5 @@
 """`gazevote analyze`."""
 
-import io
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -37,8 +35,6 @@ def analyze(
     protected = [*find_files(inputs), *filter(None, [options.aois])]
     trials = analyse(inputs, options, with_progress_bar)
     summary = write_results(trials, options, out, protected, suffix=format, per_trial=per_trial)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # redirected on Windows, it can't hold every name
     console = Console(markup=False, highlight=False, emoji=False)
     for part in printed_verdict(summary, per_trial, console.options.ascii_only):
         console.print(part)
