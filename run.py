@@ -39,7 +39,8 @@ def install(*requirements: str) -> None:
         except subprocess.CalledProcessError:
             sys.exit("This Python can't make environments. On Debian or Ubuntu: apt install python3-venv")
         run(PYTHON, "-m", "pip", "install", "--quiet", "uv")
-    run(PYTHON, "-m", "uv", "pip", "install", "--quiet", "--python", PYTHON, "--editable", *requirements)
+    options = ("--quiet", "--compile-bytecode", "--python", PYTHON)
+    run(PYTHON, "-m", "uv", "pip", "install", *options, "--editable", *requirements)
     done.touch()
 
 
