@@ -7,6 +7,7 @@ import json
 import os
 from bisect import bisect
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -90,7 +91,7 @@ def listing_rows(rig: Rig, folder: Path, aois: int) -> Iterator[Row]:
         rig.sync()
         if not busy:
             page.wait_for_timeout(500)
-            share = sum(our_time(rig, page, lambda page=page: page.wait_for_timeout(STILL_MS))[1]) / STILL_MS
+            share = sum(our_time(rig, page, partial(page.wait_for_timeout, STILL_MS))[1]) / STILL_MS
             yield Row(
                 f"Still page, {aois:,} AOIs",
                 f"{1000 * share:.2f} ms a second",
@@ -99,7 +100,7 @@ def listing_rows(rig: Rig, folder: Path, aois: int) -> Iterator[Row]:
                 "next to nothing",
                 share < STILL_SHARE,
             )
-        frames, _ = our_time(rig, page, lambda page=page: page.evaluate(SCROLL))
+        frames, _ = our_time(rig, page, partial(page.evaluate, SCROLL))
         median, p95, worst = np.percentile(frames, [50, 95, 100])
         what = "Scrolling" + " with rules, a pointer, and a sticky bar that changes" * busy
         ours = f"p95 {p95:.2f} ms a frame (median {median:.2f}, max {worst:.1f})"

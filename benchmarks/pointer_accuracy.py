@@ -135,7 +135,7 @@ class Desk:
         self.xdotool("mousemove", x, y + 1, "sleep", 0.03, "mousemove", x, y, "sleep", 0.1)
         self.page.wait_for_function("window.pointer")
         self.rig.sync()
-        return self.page.evaluate("window.pointer")
+        return list(self.page.evaluate("window.pointer"))
 
     def _view(self) -> View:
         def ask(bridge: Bridge) -> View:
