@@ -79,8 +79,10 @@ export class Overlay {
       const seen = onScreen(block.layer, rect, viewport);
       if (seen) pen.fillRect(...seen);
     }
-    for (const { owner, element, layer, rect } of (this.#show.showOutlines && measurement?.boxes) || []) {
-      const seen = owner && element.hasAttribute("data-aoi") && onScreen(layer, rect, viewport);
+    for (const { owner, element, part, layer, rect } of (this.#show.showOutlines && measurement?.boxes) ||
+      []) {
+      const seen =
+        owner && part !== "content" && element.hasAttribute("data-aoi") && onScreen(layer, rect, viewport);
       if (!seen) continue;
       pen.strokeStyle = OUTLINE;
       pen.strokeRect(...seen);
