@@ -153,7 +153,7 @@ def served(file: Path) -> Iterator[str]:
             server.shutdown()
 
 
-def main(first_seed: int = 0, seeds: int = 10) -> None:
+def main(first_seed: int = 0, seeds: int = 40) -> None:
     print(f"{'Page':14}{'Points':>7}{'Hit test':>10}{'As seen':>10}")
     with launch(fast=True, browser_args=OFFLINE) as rig:
         for file in saved_pages(Path(os.environ["GAZEVOTE_DATA"])):

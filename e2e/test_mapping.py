@@ -51,6 +51,14 @@ STILL_PAGES = {
     "under a banner": (PRICE + '<div class="cover"></div>', None),
     "under a tagged banner": (PRICE + '<div class="cover" data-aoi="offer"></div>', "offer"),
     "under a click-through banner": (PRICE + '<div class="cover" style="pointer-events: none"></div>', None),
+    "under a banner in an empty click-through holder": (
+        PRICE + '<div style="pointer-events: none; font-size: 12px"><div class="cover"></div></div>',
+        None,
+    ),
+    "click-through itself": (
+        '<b id="spot" data-aoi="price" style="pointer-events: none">12 euros</b>',
+        "price",
+    ),
     "under an invisible click-catcher": (
         PRICE + '<div class="cover" style="background: none"></div>',
         "price",

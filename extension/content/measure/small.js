@@ -1,6 +1,7 @@
 // What counts is what a person sees. For things too small for gaze to tell from their surroundings,
 // the browser's own hit test decides instead. These are all such exceptions.
 
+const GLYPH_PX = 24;
 const ICON_PX = 60;
 const BAR_PX = 120;
 const STRIP_PX = 20;
@@ -31,17 +32,20 @@ export function isNarrowCover({ element, style, whole }) {
 }
 
 /**
- * A line of small print that the page singles out as click-through is part of what is around it.
- * @param {import("./walk.js").Context} context
- * @param {CSSStyleDeclaration | undefined} parentStyle
+ * A click-through glyph, or a line of small print that the page singles out as click-through, is part of
+ * what is around it.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {Partial<import("./walk.js").Context>} parent
  */
-export function isClickThroughPrint({ element, style }, parentStyle) {
-  return (
-    style.pointerEvents === "none" &&
-    parentStyle?.pointerEvents !== "none" &&
+export function isPassedThrough(element, style, parent) {
+  if (style.pointerEvents !== "none") return false;
+  const { width, height } = element.getBoundingClientRect();
+  const isPrint =
+    height <= STRIP_PX &&
+    (!parent.visible || parent.style?.pointerEvents !== "none") &&
     style.position === "static" &&
     Number.parseFloat(style.fontSize) <= SMALL_PRINT_PX &&
-    element.clientHeight <= STRIP_PX &&
-    !element.closest("a, button")
-  );
+    !element.closest("a, button");
+  return isPrint || Math.max(width, height) <= GLYPH_PX;
 }

@@ -4,7 +4,7 @@ import { ownHosts, shadowRootOf } from "../roots.js";
 import { hasBackground, holdsFixed, isolates, transformOf, veilOf } from "./css.js";
 import { addGroup, RANK, rankInFlow, topLayerRank } from "./order.js";
 import { EVERYWHERE, intersection, isEmpty, overlaps } from "./rect.js";
-import { isClickThroughPrint, isIconControl } from "./small.js";
+import { isIconControl, isPassedThrough } from "./small.js";
 import { clippedBy, Spaces } from "./spaces.js";
 
 /**
@@ -88,7 +88,8 @@ export class Walk {
    */
   #visit(element, outer) {
     const style = getComputedStyle(element);
-    const { display } = style;
+    // A picture or a fieldset may say "inline", but is one box, and only such have a client area.
+    const display = style.display === "inline" && element.clientWidth ? "inline-block" : style.display;
     if (display === "none" || ownHosts.has(element)) return;
     const owner = this.#tags.all.get(element) ?? outer.owner;
     const context = { ...outer, element, style, display, visible: style.visibility === "visible", owner };
@@ -96,7 +97,7 @@ export class Walk {
       // The root is transparent while the first paint is held back.
       const opacity = element === document.documentElement ? "1" : style.opacity;
       if (opacity === "0" && !isIconControl(element, style)) return;
-      if (isClickThroughPrint(context, outer.style)) return;
+      if (isPassedThrough(element, style, outer)) context.visible = false;
       if (!element.checkVisibility({ contentVisibilityAuto: true })) return;
       this.#place(context, opacity !== "1");
     }
@@ -137,8 +138,7 @@ export class Walk {
     const floating = position === "fixed" || position === "absolute";
     const onTop = floating && element.matches(":modal, :popover-open");
     if (onTop) Object.assign(context, this.#outermost);
-    // Transforms and containment do nothing to a run of text, which has no client area.
-    const holds = holdsFixed(style) && (display !== "inline" || element.clientWidth > 0);
+    const holds = display !== "inline" && holdsFixed(style);
     if (holds) context.transform = transformOf(context.transform, style);
     const bounds = element.getBoundingClientRect();
     let space = floating ? clippedBy(context[position], style.clip, bounds) : context.flow;
