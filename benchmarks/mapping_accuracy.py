@@ -155,14 +155,21 @@ def served(file: Path) -> Iterator[str]:
 
 def main(first_seed: int = 0, seeds: int = 40) -> None:
     print(f"{'Page':14}{'Points':>7}{'Hit test':>10}{'As seen':>10}")
+    totals = [0, 0, 0]
+
+    def show(name: str, points: int, wrong: int, unseen: int) -> None:
+        raw, seen = 1 - wrong / points, 1 - (wrong - unseen) / points
+        print(f"{name:14}{points:7}{raw:10.2%}{seen:10.2%}  {'MISSED' * (raw < GOAL)}")
+
     with launch(fast=True, browser_args=OFFLINE) as rig:
         for file in saved_pages(Path(os.environ["GAZEVOTE_DATA"])):
             with served(file) as url:
                 page = rig.open(url)
                 points, wrong, unseen = compare(rig, page, file, range(first_seed, first_seed + seeds))
                 page.goto("about:blank")
-            raw, seen = 1 - len(wrong) / points, 1 - (len(wrong) - unseen) / points
-            print(f"{file.parent.name:14}{points:7}{raw:10.2%}{seen:10.2%}  {'MISSED' * (raw < GOAL)}")
+            show(file.parent.name, points, len(wrong), unseen)
+            totals = [total + more for total, more in zip(totals, (points, len(wrong), unseen), strict=True)]
+    show("all", *totals)
 
 
 if __name__ == "__main__":

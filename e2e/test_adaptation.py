@@ -138,3 +138,21 @@ def test_switching_the_site_off_leaves_the_page_as_it_was(gaze_rig, serve, listi
     assert page.evaluate(whole_page) == before
     switch.check()
     expect(page.locator("[data-aoi-state]")).to_have_count(6)
+
+
+def test_a_page_of_few_aois_is_not_faded_even_while_it_loads(gaze_rig, serve, listing, teach):
+    url = serve({"index.html": listing(), "few.html": listing(FIRST_PAINT, aois=("price", "photo", "map"))})
+    page = gaze_rig.open(url)
+    teach(gaze_rig, page, trials=1)
+    page.add_init_script("addEventListener('gazevote:verdict', (e) => (window.first ??= e.detail), true)")
+    page.goto(url + "few.html")
+    page.wait_for_function("frames_seen.length > 10 && window.first")
+    assert set(page.evaluate("frames_seen")) == {"1"}
+    assert page.evaluate("first.fade") == []
+
+
+def test_aois_below_the_fold_count_towards_the_five_that_fading_needs(gaze_rig, serve, listing, teach):
+    below = '<p data-aoi="facts" style="margin-top: 3000px">facts</p>'
+    page = gaze_rig.open(serve(listing(below, aois=("price", "photo", "map", "text"))))
+    assert teach(gaze_rig, page, trials=1).fade == {"photo", "text"}
+    expect(page.locator("[data-aoi-state=faded]")).to_have_text(["photo", "text"])

@@ -108,8 +108,11 @@ def test_forgeries_and_churn_reach_no_other_site(gaze_rig, serve, listing, teach
     with gaze_rig.context.expect_page() as opened:
         url = serve(listing(f'<iframe src="{honest.url}"></iframe>')).replace("127.0.0.1", "localhost")
         gaze_rig.browser.worker.evaluate("url => gazevote.switchOn(url)", url)
-        where = {"url": url, "left": 1400, "top": 500, "width": 500, "height": 500}
-        gaze_rig.browser.worker.evaluate("where => chrome.windows.create(where)", where)
+        gaze_rig.browser.worker.evaluate(
+            """async (url) => chrome.windows.update((await chrome.windows.create({ url })).id,
+              { left: 1400, top: 500, width: 500, height: 500 })""",
+            url,
+        )
     hostile = opened.value
     hostile.wait_for_load_state()
     hostile.evaluate("""() => {
@@ -131,7 +134,6 @@ def test_forgeries_and_churn_reach_no_other_site(gaze_rig, serve, listing, teach
         if (churn) requestAnimationFrame(frame);
       })();
     }""")
-    honest.bring_to_front()
     teach(gaze_rig, honest, trials=1)
     expect(honest.locator("[data-aoi-state=highlighted]")).to_have_text(["price", "map"])
     hostile.evaluate("churn = false")

@@ -145,3 +145,14 @@ def test_the_simulated_source_looks_at_the_page_by_itself(serve, listing):
         metrics = rig.metrics()
         expect(rig.popup(page).locator("#tracker")).to_have_text("Gaze comes from: simulated.")
     assert all(metrics[aoi].sfx <= 3 for aoi in metrics.keys() - {"seller"})
+
+
+def test_playwrights_own_viewport_sizes_are_followed(gaze_rig, serve):
+    rows = "".join(f'<div id="row{n}" data-aoi="row{n}" style="height: 80px"></div>' for n in range(20))
+    page = gaze_rig.open(serve(f"<!doctype html>{rows}"))
+    for width, height in [(1280, 720), (1920, 1080), (2560, 1440)]:
+        page.set_viewport_size({"width": width, "height": height})
+        gaze_rig.finish_trial()
+        for row in ("#row0", "#row2", "#row0"):
+            gaze_rig.look_at(page.locator(row))
+        assert {aoi: m.sfx for aoi, m in gaze_rig.metrics().items() if m.sfx} == {"row0": 2, "row2": 1}

@@ -56,7 +56,7 @@ STILL_PAGES = {
         None,
     ),
     "click-through itself": (
-        '<b id="spot" data-aoi="price" style="pointer-events: none">12 euros</b>',
+        '<b id="spot" data-aoi="price" style="pointer-events: none; font-size: 12px">12 euros</b>',
         "price",
     ),
     "under an invisible click-catcher": (

@@ -130,7 +130,7 @@ def badge(rig):
 def shows_sign(page):
     """The sign is in a closed shadow root, so only a picture can tell."""
     picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    corner = picture.crop((picture.width - 160, picture.height - 50, picture.width, picture.height))
+    corner = picture.crop((0, picture.height - 50, 160, picture.height))
     return (0xC5, 0x22, 0x1F) in {colour for _, colour in corner.getcolors(10_000)}
 
 

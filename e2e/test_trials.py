@@ -54,7 +54,7 @@ def test_another_tab_pauses_the_trial_which_counts_once(gaze_rig, serve, listing
     assert trials_by_kind(gaze_rig) == {"detail": 1}
 
 
-@pytest.mark.gaze_rig(fast=True, settings=Settings(learning_trials=1))
+@pytest.mark.gaze_rig(fast=True, settings=Settings(learning_trials=1), back_forward_cache=True)
 def test_a_page_from_the_back_forward_cache_is_a_new_trial_and_is_adapted(gaze_rig, serve, listing):
     url = serve({"index.html": listing(), "next.html": listing()})
     page = gaze_rig.open(url)
@@ -92,3 +92,84 @@ def test_a_single_page_apps_last_view_is_no_part_of_the_next_trial(gaze_rig, ser
     gaze_rig.wait(300)
     page.evaluate("document.querySelectorAll('[data-aoi]').forEach((e) => (e.dataset.aoi = `job-${e.id}`))")
     assert all(aoi.startswith("job-") for aoi in gaze_rig.metrics())
+
+
+def test_a_slow_single_page_app_starts_its_trial_when_the_listing_is_there(gaze_rig, serve, listing):
+    page = gaze_rig.open(serve(listing()))
+    page.evaluate("history.pushState(null, '', '/job/2')")
+    gaze_rig.look_at(page.locator("#price"), ms=1500)
+    gaze_rig.look_at(page.locator("#map"), ms=1500)
+    page.evaluate("document.querySelectorAll('[data-aoi]').forEach((e) => (e.dataset.aoi = `job-${e.id}`))")
+    gaze_rig.look_at(page.locator("#photo"))
+    assert {aoi: m.sfx for aoi, m in gaze_rig.metrics().items() if m.sfx or "job" not in aoi} == {
+        "job-photo": 1
+    }
+
+
+def test_what_a_single_page_app_scrolls_away_at_once_was_not_shown(gaze_rig, serve, listing):
+    page = gaze_rig.open(serve(listing('<p data-aoi="footer" style="margin-top: 3000px">footer</p>')))
+    page.locator("[data-aoi=footer]").scroll_into_view_if_needed()
+    gaze_rig.wait(1000)
+    page.evaluate("history.pushState(null, '', '/flat/2'); scrollTo(0, 0)")
+    assert "footer" not in gaze_rig.metrics()
+
+
+def test_a_listing_that_is_rendered_before_its_address_changes_gets_its_own_trial(gaze_rig, serve, listing):
+    page = gaze_rig.open(serve(listing(aois=("price", "photo", "map") * 3)))
+    look_around(gaze_rig, page)
+    page.evaluate("document.querySelectorAll('[data-aoi]').forEach((e, n) => (e.dataset.aoi = `part${n}`))")
+    gaze_rig.wait(100)
+    page.evaluate("history.pushState(null, '', '/flat/2')")
+    look_around(gaze_rig, page, ("part1", "part5"))
+    gaze_rig.finish_trial()
+    profiles = gaze_rig.running.bridge.profiles
+    aois = {key.kind: [len(t.aois) for t in profiles.load(key).trials.values()] for key in profiles.stored()}
+    assert aois == {"results": [3], "detail": [9]}
+
+
+def test_similar_listings_that_load_late_do_not_change_the_page_that_is_being_read(
+    gaze_rig, serve, listing, teach
+):
+    page = gaze_rig.open(serve(listing()))
+    teach(gaze_rig, page)
+    look_around(gaze_rig, page)
+    cards = "".join(f"<p data-aoi={aoi}>similar</p>" for aoi in ("price", "photo", "map", "text") * 3)
+    page.evaluate("cards => document.body.insertAdjacentHTML('beforeend', cards)", cards)
+    gaze_rig.sync()
+    assert page.locator("#price").get_attribute("data-aoi-state") == "highlighted"
+    gaze_rig.finish_trial()
+    assert trials_by_kind(gaze_rig) == {"detail": 5}
+
+
+def test_the_wait_after_a_decision_is_no_second_trial(gaze_rig, serve, listing):
+    url = serve(listing())
+    page = gaze_rig.open(url)
+    look_around(gaze_rig, page)
+    page.evaluate("document.dispatchEvent(new CustomEvent('gazevote:decision'))")
+    look_around(gaze_rig, page)
+    page.goto(url + "?next")
+    assert trials_by_kind(gaze_rig) == {"detail": 1}
+
+
+def test_a_rewritten_document_is_followed(gaze_rig, serve, listing):
+    page = gaze_rig.open(serve(listing()))
+    page.set_content(listing('<div data-aoi="far" style="height: 900px; margin: 2500px 0 2000px">far</div>'))
+    gaze_rig.sync()
+    page.evaluate("scrollTo(0, 3000)")
+    gaze_rig.look_at(page.locator("[data-aoi=far]"))
+    assert gaze_rig.metrics()["far"].sfx == 1
+
+
+def test_the_rig_follows_a_redirect_goes_back_and_refuses_a_hidden_tab(gaze_rig, serve, listing):
+    url = serve(listing())
+    gaze_rig.context.route(
+        "http://localhost:1234/", lambda r: r.fulfill(status=302, headers={"location": url})
+    )
+    page = gaze_rig.open("http://localhost:1234/")
+    page.goto(url + "?next")
+    page.go_back()
+    gaze_rig.look_at(page.locator("#map"))
+    assert gaze_rig.metrics()["map"].sfx == 1
+    gaze_rig.open(url + "?front")
+    with pytest.raises(ValueError, match="bring_to_front"):
+        gaze_rig.look_at(page.locator("#map"))

@@ -100,12 +100,21 @@ class Browser:
         page = empty[0] if empty else self.context.new_page()
         page.bring_to_front()
         page.goto(url)
+        if switch_on and page.url != url:
+            # A site may answer from another origin, such as its www one.
+            self.worker.evaluate("url => gazevote.switchOn(url)", page.url)
         return page
 
 
 @contextmanager
 def start_browser(
-    playwright: Playwright, profile: Path, port: int, *, headless: bool, args: Sequence[str] = ()
+    playwright: Playwright,
+    profile: Path,
+    port: int,
+    *,
+    headless: bool,
+    args: Sequence[str] = (),
+    back_forward_cache: bool = True,
 ) -> Iterator[Browser]:
     """A browser whose extension talks to the bridge at `port`. Later `args` override ours."""
     if not headless and not has_display():
@@ -131,7 +140,7 @@ def start_browser(
             ignore_default_args=[
                 "--disable-extensions",
                 "--enable-automation",
-                "--disable-back-forward-cache",
+                *["--disable-back-forward-cache"] * back_forward_cache,
             ],
             args=["--enable-unsafe-extension-debugging", "--test-type", *screen, *args],
         )

@@ -96,6 +96,8 @@ class Begin(Timed):
     trial: Name
     site: Site
     url: str = Field(max_length=2_000)
+    after_decision: bool = False
+    """Whether the page ended the previous trial with `gazevote:decision`."""
 
 
 class Leave(Timed):
@@ -217,6 +219,8 @@ class Adaptation(Model):
     tab: int
     highlight: dict[str, list[int]]
     fade: dict[str, list[int]]
+    fade_from_aois: int = 0
+    """Until the bridge has a layout, fading waits for the page to have this many AOIs."""
 
 
 class Outcome(Model):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from playwright.sync_api import Error, sync_playwright
 
@@ -39,9 +40,11 @@ def seated(config: BridgeConfig, port: int) -> Iterator[tuple[RunningBridge, Bro
 
 def stay_until_closed(browser: Browser, url: str) -> None:
     try:
-        browser.open(url)
+        page = browser.open(url)
     except Error as error:
         raise UserError(f"Can't open {url} ({error.message.splitlines()[0]}). Check the address.") from None
+    if (site := urlsplit(page.url).netloc) != urlsplit(url).netloc:
+        print(f"That address leads to {site}, so that site is switched on too.")
     with suppress(Error):
         while browser.context.pages:
             browser.context.pages[0].wait_for_event("close", timeout=0)

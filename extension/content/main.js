@@ -87,5 +87,14 @@ export function start(veil) {
     },
     { signal },
   );
+  // document.open() erases every listener, and replaces the root.
+  const root = document.documentElement;
+  const rewrites = new MutationObserver(() => {
+    if (!root || !document.documentElement || document.documentElement === root) return;
+    stop();
+    start();
+  });
+  rewrites.observe(document, { childList: true });
+  signal.addEventListener("abort", () => rewrites.disconnect());
   connect();
 }

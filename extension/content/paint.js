@@ -10,6 +10,7 @@ export class Painter {
   #states = new Map();
   /** @type {Record<string, Map<Element, string>>} */
   #written = { [STATE]: new Map(), [FADE]: new Map() };
+  #fadeFromAois = 0;
   #told = "";
   #sheet = new CSSStyleSheet();
   #eases = false;
@@ -21,8 +22,9 @@ export class Painter {
     this.#tags = tags;
   }
 
-  /** @param {{highlight: object, fade: object}} adaptation */
-  adapt({ highlight, fade }) {
+  /** @param {{highlight: object, fade: object, fade_from_aois?: number}} adaptation */
+  adapt({ highlight, fade, fade_from_aois = 0 }) {
+    this.#fadeFromAois = fade_from_aois;
     this.#states.clear();
     for (const aoi of Object.keys(fade)) this.#states.set(aoi, "faded");
     for (const aoi of Object.keys(highlight)) this.#states.set(aoi, "highlighted");
@@ -45,9 +47,11 @@ export class Painter {
   paint() {
     /** @type {Map<Element, string>} */
     const states = new Map();
+    const mayFade =
+      !this.#fadeFromAois || new Set(this.#tags.values().map((tag) => tag.aoi)).size >= this.#fadeFromAois;
     for (const [element, { aoi }] of this.#states.size ? this.#tags : []) {
       const state = this.#states.get(aoi);
-      if (state) states.set(element, state);
+      if (state === "highlighted" || (state && mayFade)) states.set(element, state);
     }
     this.#write(STATE, states);
     this.#write(FADE, nesting(this.#tags, states));

@@ -16,7 +16,7 @@ export function isAnotherListing(from, to, replaced) {
 }
 
 export class Trials {
-  current = begin();
+  current = begin(false);
   #url = new URL(location.href);
   #lastByPage = Number.NEGATIVE_INFINITY;
   #onBegin;
@@ -27,7 +27,7 @@ export class Trials {
    */
   constructor(onBegin, signal) {
     this.#onBegin = onBegin;
-    document.addEventListener("gazevote:decision", () => this.#nextUnlessJustBegun(), {
+    document.addEventListener("gazevote:decision", () => this.#nextUnlessJustBegun(true), {
       signal,
       capture: true,
     });
@@ -36,26 +36,28 @@ export class Trials {
       ({ navigationType }) => {
         const from = this.#url;
         this.#url = new URL(location.href);
-        if (isAnotherListing(from, this.#url, navigationType === "replace")) this.#nextUnlessJustBegun();
+        if (isAnotherListing(from, this.#url, navigationType === "replace")) this.#nextUnlessJustBegun(false);
       },
       { signal },
     );
   }
 
-  next() {
-    this.current = begin();
+  next(afterDecision = false) {
+    this.current = begin(afterDecision);
     this.#onBegin();
   }
 
-  #nextUnlessJustBegun() {
+  /** @param {boolean} afterDecision */
+  #nextUnlessJustBegun(afterDecision) {
     if (performance.now() - this.#lastByPage < MIN_TRIAL_MS) return;
     this.#lastByPage = performance.now();
-    this.next();
+    this.next(afterDecision);
   }
 }
 
-function begin() {
+/** @param {boolean} after_decision */
+function begin(after_decision) {
   // randomUUID is missing on plain http.
   const trial = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
-  return { type: "begin", t_ms: Date.now(), trial, url: location.href.slice(0, 2000) };
+  return { type: "begin", t_ms: Date.now(), trial, url: location.href.slice(0, 2000), after_decision };
 }

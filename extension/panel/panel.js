@@ -128,7 +128,7 @@ for (const [id, act] of Object.entries(onClick)) byId(id).addEventListener("clic
 byId("preset").addEventListener("change", () => choose(state.overview?.presets[byId("preset").value] ?? {}));
 byId("live").addEventListener("change", () => choose({ live: byId("live").checked }));
 byId("participant").addEventListener("change", () =>
-  choose({ participant: byId("participant").value.trim() }),
+  choose({ participant: byId("participant").value.trim() || null }),
 );
 byId("vote-rules").addEventListener("change", (/** @type {any} */ event) => {
   if (!event.target.reportValidity()) return;

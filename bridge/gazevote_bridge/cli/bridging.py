@@ -1,6 +1,7 @@
 """What `serve`, `open`, `demo` and `study` share: their options, and the bridge that those describe."""
 
 import inspect
+import re
 import signal
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -50,13 +51,10 @@ class BridgeOptions:
     ] = None
 
     def weights(self) -> dict[str, float]:
-        try:
-            return {
-                aoi: float(weight or 1)
-                for aoi, _, weight in (i.partition("=") for i in self.cares_about or ())
-            }
-        except ValueError:
-            raise UserError("--cares-about takes an AOI, or an AOI and a number, as in costs=2.") from None
+        interests = [interest.partition("=") for interest in self.cares_about or ()]
+        if not all(re.fullmatch(r"(\d+(\.\d+)?)?", weight) for _, _, weight in interests):
+            raise UserError("--cares-about takes an AOI, or an AOI and a number, as in costs=2.")
+        return {aoi: float(weight or 1) for aoi, _, weight in interests}
 
     def config(self, home: Path, default_source: str) -> "BridgeConfig":
         from gazevote_bridge.clock import Clock
@@ -66,7 +64,7 @@ class BridgeOptions:
         from gazevote_bridge.sources.simulated import SimulatedSource
         from gazevote_bridge.viewer import Viewer
 
-        if self.participant is not None and not 0 < len(self.participant) <= MAX_NAME_LENGTH:
+        if self.participant is not None and not 0 < len(self.participant.strip()) <= MAX_NAME_LENGTH:
             raise UserError(f"--participant takes a name of 1 to {MAX_NAME_LENGTH} characters.")
         settings = Settings.parse(
             [*(self.setting or ()), *([f"filter={self.filter}"] if self.filter else [])]

@@ -110,7 +110,8 @@ class Engine:
         for desktop, page in self.pages():
             if site in (None, page.begin.site):
                 self._finish(desktop, page, t_ms)
-                self._start(page, f"{page.begin.trial}@{t_ms:.0f}", t_ms)
+                page.restart(f"{page.begin.trial}@{t_ms:.0f}", t_ms)
+                self._direct(page)
 
     def close(self, t_ms: float) -> None:
         """Ends every trial."""
@@ -141,6 +142,7 @@ class Engine:
             self.learner.adapt(desktop, page)
             return
         if page:
+            page.prepare_for(begin)
             self._finish(desktop, page, begin.t_ms)
         else:
             if len(desktop.pages) >= MAX_TABS:
@@ -149,12 +151,12 @@ class Engine:
         if not page.geometry.counts() or _path(begin.url) != _path(page.begin.url):
             # The first paint can't wait for the layout, so the kind is guessed until that comes.
             page.kind = "results" if _path(begin.url) in self._results_paths else "detail"
-        page.begin, page.adaptation = begin, None
-        self._start(page, begin.trial, begin.t_ms)
+            page.kind_is_guess = True
+        page.start(begin)
+        self._direct(page)
         self.learner.decide(desktop, page, begin.t_ms)
 
-    def _start(self, page: Page, trial: str, t_ms: float) -> None:
-        page.restart(trial, t_ms)
+    def _direct(self, page: Page) -> None:
         page.log.mode, page.log.label = self.direction.mode, self.direction.label
         page.log.may_learn = self.direction.learn
 
@@ -165,15 +167,21 @@ class Engine:
                 desktop.gaze.scrolled(message.t_ms, message.tab)
         elif isinstance(message, View):
             self._follow_visibility(desktop, message.t_ms)
-        elif (counts := page.geometry.counts()) and (kind := kind_of(counts)) != page.kind:
-            page.kind = kind
-            page.log.adapted &= bool(page.log.looks)
+        else:
+            self._follow_kind(desktop, page, message.t_ms)
+            self.learner.adapt(desktop, page)
+
+    def _follow_kind(self, desktop: Desktop, page: Page, t_ms: float) -> None:
+        """A page that is being read keeps its kind, whatever else it loads."""
+        if not (counts := page.geometry.counts()):
+            return
+        kind, was_guess, page.kind_is_guess = kind_of(counts), page.kind_is_guess, False
+        if kind != page.kind and (was_guess or not self.learner.result(desktop, page, t_ms).metrics.counts):
+            page.kind, page.log.adapted = kind, False
             self._results_paths.pop(_path(page.begin.url), None)
             if kind == "results":
                 self._results_paths = dict.fromkeys([*self._results_paths, _path(page.begin.url)][-200:])
-            self.learner.decide(desktop, page, message.t_ms)
-        else:
-            self.learner.adapt(desktop, page)
+            self.learner.decide(desktop, page, t_ms)
 
     def _follow_visibility(self, desktop: Desktop, t_ms: float) -> None:
         changed = [page for page in desktop.pages.values() if page.in_view != desktop.should_be_in_view(page)]
@@ -207,6 +215,10 @@ class Engine:
         self._ticked_ms = now_ms
         for desktop in self.desktops.values():
             desktop.forget_old_geometry(now_ms)
+            # No layout follows a change of address if the page was rendered first.
+            for page in desktop.pages.values():
+                if page.kind_is_guess and now_ms - page.log.start_ms >= _TICK_MS:
+                    self._follow_kind(desktop, page, now_ms)
         if (
             self.learner.profiles.choices.live
             and now_ms - self._updated_ms >= self.learner.settings.live_every_ms

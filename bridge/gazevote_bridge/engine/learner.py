@@ -37,7 +37,8 @@ class Learner:
 
     def result(self, desktop: Desktop, page: Page, end_ms: float) -> TrialResult:
         key = self.key(page.begin.site, page.kind)
-        return TrialResult(key, page.begin, page.log, desktop.looks(page, end_ms), end_ms, self.settings)
+        looks, aois = desktop.looks(page, end_ms), set(page.geometry.counts())
+        return TrialResult(key, page.begin, page.log, looks, end_ms, aois, self.settings)
 
     def verdict(self, desktop: Desktop, page: Page, now_ms: float) -> Verdict:
         """In live mode it counts the trial in view."""
@@ -63,7 +64,7 @@ class Learner:
         profile, choices = self.load(result.key), self.profiles.choices
         in_view = (result.log.id, result.metrics) if choices.live and result.is_usable else None
         verdict = verdict_of(profile, choices, in_view)
-        return verdict, for_page(learned(verdict), profile, set(result.trial.names), self.settings)[0]
+        return verdict, for_page(learned(verdict), profile, result.aois_on_page, self.settings)[0]
 
     def outcome(self, result: TrialResult) -> Outcome:
         _, plan = self.verdict_after(result)
@@ -85,7 +86,8 @@ class Learner:
         highlight, fade = ({aoi: list[int]() for aoi in sorted(aois)} for aois in plan.in_mode(mode))
         for element, aoi in page.geometry.elements() if highlight or fade else ():
             highlight.get(aoi, fade.get(aoi, [])).append(element)
-        adaptation = Adaptation(tab=page.begin.tab, highlight=highlight, fade=fade)
+        needed = self.settings.min_aois_to_fade if fade and not aois else 0
+        adaptation = Adaptation(tab=page.begin.tab, highlight=highlight, fade=fade, fade_from_aois=needed)
         if adaptation != page.adaptation:
             page.adaptation = adaptation
             self.send(desktop.browser, adaptation)

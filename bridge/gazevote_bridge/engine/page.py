@@ -20,14 +20,17 @@ SETTLE_MS = 2_000.0
 """A fixation waits this long before it is booked, since a layout is measured after it changed."""
 _UNPLACED_MS = 120_000.0
 """And up to this long for the viewport's place to become known."""
-_HANDOVER_MS = 1_500.0
-"""A single-page app may show the previous listing for this long."""
+_HANDOVER_MS = 5_000.0
+"""A single-page app may go on showing the previous listing for this long."""
+_OVERLAP_MS = 400.0
+"""And it may render and scroll the next one this long before or after it changes the address."""
 
 
 class Page:
     def __init__(self, begin: Begin, tab_at: Callable[[float, float, float], int | None]) -> None:
         self.begin = begin
         self.kind: Kind = "detail"
+        self.kind_is_guess = True
         self.geometry = Geometry()
         self.log = TrialLog(begin.trial, begin.t_ms, paused_ms=begin.t_ms)
         self.learned = Plan()
@@ -35,6 +38,9 @@ class Page:
         self.notice = ""
         """Why the page is adapted less than its verdict says."""
         self.snap_dip = 0.0
+        self._inherited: set[int] = set()
+        """The elements that were there when the trial began."""
+        self._scrolls_to_start = False
         self._tab_at = tab_at
         self._waiting: deque[ScreenFixation] = deque()
 
@@ -44,16 +50,43 @@ class Page:
 
     def restart(self, trial: str, t_ms: float) -> None:
         self.log = TrialLog(trial, t_ms, paused_ms=None if self.in_view else t_ms)
+        self._inherited = set()
         self.note_shown(t_ms)
+
+    def prepare_for(self, begin: Begin) -> None:
+        """Takes out of the trial that `begin` is about to end what belongs to the next listing."""
+        if begin.url == self.begin.url:
+            self.log.after_decision = False
+        else:
+            early_ms = begin.t_ms - _OVERLAP_MS
+            self.log.shown = {key: shown for key, shown in self.log.shown.items() if shown.t_ms < early_ms}
+
+    def start(self, begin: Begin) -> None:
+        self._scrolls_to_start = begin.url != self.begin.url
+        self.begin, self.adaptation = begin, None
+        self.restart(begin.trial, begin.t_ms)
+        self.log.after_decision = begin.after_decision
+        self._inherited = {element for element, _ in self.geometry.elements()}
 
     def report(self, message: View | Layout | Scroll) -> None:
         self.geometry.report(message)
-        if isinstance(message, Layout) and message.t_ms < self.log.start_ms + _HANDOVER_MS:
-            present = dict(self.geometry.elements())
-            self.log.shown = {key: shown for key, shown in self.log.shown.items() if key in present}
-        if isinstance(message, Layout) and (scene := self.geometry.scene(inf)):
-            self.log.texts.follow(scene.detail[scene.is_text])
+        age_ms = message.t_ms - self.log.start_ms
+        if isinstance(message, Scroll) and self._scrolls_to_start and age_ms < _OVERLAP_MS:
+            self.log.shown.clear()
+        if isinstance(message, Layout):
+            if self._inherited and age_ms < _HANDOVER_MS:
+                self._drop_previous_listing(message.t_ms)
+            if scene := self.geometry.scene(inf):
+                self.log.texts.follow(scene.detail[scene.is_text])
         self.note_shown(message.t_ms)
+
+    def _drop_previous_listing(self, t_ms: float) -> None:
+        log, gone = self.log, self._inherited - dict(self.geometry.elements()).keys()
+        log.shown = {element: shown for element, shown in log.shown.items() if element not in gone}
+        if 2 * len(gone) > len(self._inherited):
+            # Only now is the new listing there, so the trial starts here.
+            log.start_ms, log.after_decision, self._inherited = max(t_ms, log.start_ms), False, set()
+            log.looks.clear()
 
     def note_shown(self, t_ms: float) -> None:
         """Notes what is in the viewport now, as shown since `t_ms` unless it was before."""

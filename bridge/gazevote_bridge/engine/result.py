@@ -14,6 +14,8 @@ from gazevote_bridge.engine.texts import PageText
 from gazevote_bridge.engine.trial_log import Look, TrialLog
 from gazevote_bridge.protocol import Begin, ReadingMarks
 
+_AFTERMATH_MS = 5_000.0
+
 
 @dataclass(frozen=True, eq=False)
 class TrialResult:
@@ -22,6 +24,8 @@ class TrialResult:
     log: TrialLog
     looks: list[Look]
     end_ms: float
+    aois_on_page: set[str]
+    """Shown or not."""
     settings: Settings
 
     @cached_property
@@ -41,7 +45,12 @@ class TrialResult:
     @property
     def is_evidence(self) -> bool:
         """A faded area draws less gaze, and would stay faded for ever if adapted trials counted."""
-        return self.log.may_learn and not self.log.adapted and self.is_usable
+        return self.log.may_learn and not self.log.adapted and self.is_usable and not self.is_aftermath
+
+    @property
+    def is_aftermath(self) -> bool:
+        """Whether this was only the wait between a decision and the next listing."""
+        return self.log.after_decision and self.trial.length_ms < _AFTERMATH_MS
 
     @property
     def is_usable(self) -> bool:

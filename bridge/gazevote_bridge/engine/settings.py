@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
 from gazevote.aois import SNAP_DEGREES
 from gazevote.filters import DEFAULT_FILTER, FILTERS
@@ -22,10 +22,15 @@ class Settings(Model):
     """The verdict rests on this many of the latest unadapted trials."""
     min_aois_to_fade: int = 5
     """Votes are relative, so among few AOIs something that matters must lose."""
-    max_aois: int = 100
+    max_aois: int = Field(default=100, ge=2)
     """A page of more is not adapted: a fine grid of AOIs would turn the verdict into a map of the gaze."""
-    max_lost_share: float = 0.5
+    max_lost_share: float = Field(default=0.5, ge=0, le=1)
     live_every_ms: float = Field(default=3_000.0, ge=1_000)
+
+    @model_validator(mode="after")
+    def _evidence_holds_the_learning(self) -> Self:
+        self.evidence_trials = max(self.evidence_trials, self.learning_trials)
+        return self
 
     @classmethod
     def parse(cls, assignments: Iterable[str]) -> Self:

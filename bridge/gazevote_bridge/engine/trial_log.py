@@ -51,6 +51,8 @@ class TrialLog:
     samples: int = 0
     lost: int = 0
     adapted: bool = False
+    after_decision: bool = False
+    """Whether it may still be the listing that was just decided on."""
     mode: Mode | None = None
     may_learn: bool = True
     label: str | None = None

@@ -147,6 +147,7 @@ def _given(options: Options, *names: str) -> dict[str, Any]:
 def _left_out(result: TrialResult) -> str:
     reasons = {
         "for practice": not result.log.may_learn,
+        "the wait after a decision": result.is_aftermath,
         "adapted": result.log.adapted,
         "gaze mostly lost": result.mostly_lost,
         "too many AOIs": len(result.metrics.aois) > result.settings.max_aois,

@@ -30,6 +30,7 @@ _SYNC_TIMEOUT_S = 30
 _SAME_SPOT_DEGREES = 0.5
 _RESTS_ON_MS = 450.0
 _BLINK_MS = 250.0
+_TABS_IN_VIEW = "chrome.tabs.query({ active: true })"
 _EASED = """Promise.allSettled(document.getAnimations()
   .filter((animation) => animation instanceof CSSTransition && animation.effect.target.dataset.aoiState)
   .map((animation) => animation.finished))"""
@@ -62,7 +63,12 @@ class Rig:
     def look_at(self, locator: Locator, ms: float = 300) -> None:
         """One fixation on the middle of what is in view of an element. It doesn't scroll."""
         x, y, width, height = self.target(locator).box
-        self.look_at_screen(x + width / 2, y + height / 2, ms)
+        left, top, right, bottom = max(x, 0), max(y, 0), min(x + width, 1), min(y + height, 1)
+        if left >= right or top >= bottom:
+            raise ValueError(
+                f"{locator} is off the display. Scroll it further, or make the viewport smaller."
+            )
+        self.look_at_screen((left + right) / 2, (top + bottom) / 2, ms)
 
     def look_at_screen(self, x: float, y: float, ms: float = 300) -> None:
         """One fixation, at fractions of the display. Just after one on that spot, it prolongs that one."""
@@ -113,7 +119,10 @@ class Rig:
                 page: known for page, known in self._placements.items() if not page.is_closed()
             }
             self._placements[locator.page] = Placement(locator.page)
-        return self._placements[locator.page].target(locator, self.browser.worker, with_lines=with_lines)
+        worker = self.browser.worker
+        if not any(tab.get("url") == locator.page.url for tab in worker.evaluate(_TABS_IN_VIEW)):
+            raise ValueError(f"{locator} is in a tab that is not in view. Call page.bring_to_front() first.")
+        return self._placements[locator.page].target(locator, worker, with_lines=with_lines)
 
     def metrics(self) -> dict[str, AoiMetrics]:
         """The six metrics of each AOI shown in the trial in view."""
@@ -227,6 +236,7 @@ def launch(
     source: Source | None = None,
     home: Path | None = None,
     browser_args: Sequence[str] = (),
+    back_forward_cache: bool = False,
     playwright: Playwright | None = None,
 ) -> Iterator[Rig]:
     """Starts a bridge, and a browser with the extension. Without `home`, all that they store is thrown away.
@@ -235,11 +245,17 @@ def launch(
     """
     with ExitStack() as stack:
         home = home or Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        home.mkdir(parents=True, exist_ok=True)
         clock = SteppedClock() if fast and not source else Clock()
         config = BridgeConfig(source or PushedSource(), home, clock, settings=settings or Settings())
         running = stack.enter_context(RunningBridge(config))
         playwright = playwright or stack.enter_context(sync_playwright())
         browser = start_browser(
-            playwright, home / "browser", running.port, headless=headless, args=browser_args
+            playwright,
+            home / "browser",
+            running.port,
+            headless=headless,
+            args=browser_args,
+            back_forward_cache=back_forward_cache,
         )
         yield Rig(running, stack.enter_context(browser))

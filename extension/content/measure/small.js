@@ -1,12 +1,10 @@
 // What counts is what a person sees. For things too small for gaze to tell from their surroundings,
 // the browser's own hit test decides instead. These are all such exceptions.
 
-const GLYPH_PX = 24;
 const ICON_PX = 60;
 const BAR_PX = 120;
 const STRIP_PX = 20;
 const STRIP_LENGTH_PX = 600;
-const SMALL_PRINT_PX = 14;
 
 /**
  * A link or button of an icon's size counts even while its opacity is 0.
@@ -29,23 +27,4 @@ export function isNarrowCover({ element, style, whole }) {
   const isBar = element.firstElementChild && Math.min(width, height) <= BAR_PX;
   const isStrip = height <= STRIP_PX && width >= STRIP_LENGTH_PX;
   return Boolean(isBar || isStrip) && style.pointerEvents !== "none";
-}
-
-/**
- * A click-through glyph, or a line of small print that the page singles out as click-through, is part of
- * what is around it.
- * @param {Element} element
- * @param {CSSStyleDeclaration} style
- * @param {Partial<import("./walk.js").Context>} parent
- */
-export function isPassedThrough(element, style, parent) {
-  if (style.pointerEvents !== "none") return false;
-  const { width, height } = element.getBoundingClientRect();
-  const isPrint =
-    height <= STRIP_PX &&
-    (!parent.visible || parent.style?.pointerEvents !== "none") &&
-    style.position === "static" &&
-    Number.parseFloat(style.fontSize) <= SMALL_PRINT_PX &&
-    !element.closest("a, button");
-  return isPrint || Math.max(width, height) <= GLYPH_PX;
 }

@@ -106,8 +106,10 @@ export class Viewport {
       event.screenY - (event.clientY - offsetTop) * this.#zoom * scale - screenY,
     ];
     const chromeNow = this.#chrome();
-    // The viewport lies inside its window. An event from before the window moved says otherwise.
-    if (inset.some((dip, axis) => dip < -TOLERANCE_DIP || dip > chromeNow[axis] + TOLERANCE_DIP)) return;
+    // An event from before the window moved puts the viewport outside it. An emulated viewport may be
+    // larger than its window, though, and still starts under the toolbars.
+    const most = [Math.max(chromeNow[0], 0), Math.max(chromeNow[1], MAX_TOOLBARS_DIP)];
+    if (inset.some((dip, axis) => dip < -TOLERANCE_DIP || dip > most[axis] + TOLERANCE_DIP)) return;
     const known = insetFor(chromeNow, this.#measured);
     if (
       known &&

@@ -4,7 +4,7 @@ import { ownHosts, shadowRootOf } from "../roots.js";
 import { hasBackground, holdsFixed, isolates, transformOf, veilOf } from "./css.js";
 import { addGroup, RANK, rankInFlow, topLayerRank } from "./order.js";
 import { EVERYWHERE, intersection, isEmpty, overlaps } from "./rect.js";
-import { isIconControl, isPassedThrough } from "./small.js";
+import { isIconControl } from "./small.js";
 import { clippedBy, Spaces } from "./spaces.js";
 
 /**
@@ -97,7 +97,6 @@ export class Walk {
       // The root is transparent while the first paint is held back.
       const opacity = element === document.documentElement ? "1" : style.opacity;
       if (opacity === "0" && !isIconControl(element, style)) return;
-      if (isPassedThrough(element, style, outer)) context.visible = false;
       if (!element.checkVisibility({ contentVisibilityAuto: true })) return;
       this.#place(context, opacity !== "1");
     }
@@ -166,7 +165,8 @@ export class Walk {
     }
 
     const solid = this.#tags.all.has(element) || (Boolean(context.owner) && !floating);
-    const clients = display === "inline" ? [...element.getClientRects()] : [bounds];
+    // Inlines wrap over lines, and blocks over columns.
+    const clients = display === "inline" || solid ? [...element.getClientRects()] : [bounds];
     const part = clients.length > 1 ? "fragment" : "whole";
     const boxes = clients.map((client) => this.#add(context, part, space, client, rank, solid));
     context.inlines = display === "inline" ? [...context.inlines, ...boxes] : [];

@@ -161,3 +161,9 @@ def test_any_chunking_of_live_gaze_gives_the_same_trial(new_desk, cuts, scroll_p
         return desk.result().metrics.values
 
     np.testing.assert_allclose(run(cuts), run([]))
+
+
+def test_more_learning_trials_than_the_evidence_window_widen_it(new_desk):
+    desk = new_desk(learning_trials=12)
+    desk.teach("price", "map", trials=12)
+    assert desk.painted() == PRICE_AND_MAP

@@ -83,6 +83,7 @@ def test_of_several_recordings_of_one_profile_the_latest_gives_the_verdict(kept,
     later.write_bytes(kept.read_bytes())
     change(later, "UPDATE header SET json = json_set(json, '$.started', '2099-01-01T00:00:00+00:00')")
     change(later, "UPDATE header SET json = json_set(json, '$.settings.evidence_trials', 1)")
+    change(later, "UPDATE header SET json = json_set(json, '$.settings.learning_trials', 1)")
     gazevote("analyze", tmp_path, "--out", tmp_path / "out")
     assert pl.read_csv(tmp_path / "out/relevance.csv")["trials"].max() == 1
     assert "Several recordings" in caplog.text
