@@ -51,12 +51,14 @@ class Rig:
         self._clock = running.bridge.clock
         self._eye = Eye()
         self._sent_until_ms = -inf
+        self._last_point = (inf, inf)
         self._sent_in: str | None = None
         self._placements: dict[Page, Placement] = {}
 
     def open(self, url: str) -> Page:
         """A page in view, with the extension switched on for its site."""
         page = self.browser.open(url)
+        self._last_point = (inf, inf)
         self.sync()
         return page
 
@@ -139,7 +141,7 @@ class Rig:
         """All of the trial in view, once all gaze sent has been processed."""
         self.sync()
         self.running.call(lambda bridge: bridge.command(CatchUp()))
-        if result := self.running.call(_in_view):
+        if result := self.running.call(self._in_view):
             return result
         raise RuntimeError("No page of a switched-on site is in view. Open one with rig.open(url).")
 
@@ -202,7 +204,7 @@ class Rig:
         self.send(self._eye.read(self.target(locator, with_lines=True).lines, pace))
 
     def _trial_id(self) -> str | None:
-        result = self.running.call(_in_view)
+        result = self.running.call(self._in_view)
         return result.log.id if result else None
 
     def _push(self, samples: Samples, start_ms: float | None) -> None:
@@ -216,15 +218,18 @@ class Rig:
         if isinstance(self._clock, SteppedClock):
             self._clock.skip_to(end_ms)
         self.running.submit(source.push(samples, start_ms, self._clock)).result()
+        self._last_point = (float(samples.x[-1]), float(samples.y[-1]))
         self._sent_until_ms, self._sent_in = end_ms + self._eye.step_ms, self._trial_id()
 
-
-def _in_view(bridge: Bridge) -> TrialResult | None:
-    for desktop in bridge.engine.desktops.values():
-        for window in desktop.screens.at(inf).windows if desktop.screens else ():
-            if (page := desktop.pages.get(window.tab or -1)) and page.in_view:
-                return bridge.engine.learner.result(desktop, page, bridge.clock.now_ms())
-    return None
+    def _in_view(self, bridge: Bridge) -> TrialResult | None:
+        """Of several windows, the one that was looked at last, else the one in front."""
+        for desktop in bridge.engine.desktops.values():
+            looked_at = desktop.gaze_point(*self._last_point)
+            windows = desktop.screens.at(inf).windows if desktop.screens else []
+            for tab in [looked_at.tab if looked_at else None, *(window.tab for window in windows)]:
+                if (page := desktop.pages.get(tab or -1)) and page.in_view:
+                    return bridge.engine.learner.result(desktop, page, bridge.clock.now_ms())
+        return None
 
 
 @contextmanager

@@ -105,7 +105,7 @@ def test_a_damaged_file_gives_a_result_or_a_message(rows, save, tmp_path, kind):
         )
         try:
             summary = write_results(analyse([gaze], options), options, tmp_path / "out")
-            list(printed_verdict(summary, options, per_trial=False))
+            list(printed_verdict(summary, per_trial=False))
             outcomes.add("result")
         except UserError as error:
             assert re.fullmatch(r"[^\n]+\.|[^\n]+\?", str(error)), seed
