@@ -30,9 +30,11 @@ def _worker_protocol(rig: Rig) -> Callable[[str], Any]:
 
     def send(method: str) -> Any:
         cdp.send("Target.sendMessageToTarget", session | {"message": json.dumps({"id": 1, "method": method})})
-        while not answers:
+        while not any("id" in answer for answer in answers):
             cdp.send("Browser.getVersion")
-        return answers.pop()["result"]
+        result = next(answer for answer in answers if "id" in answer)["result"]
+        answers.clear()
+        return result
 
     return send
 
