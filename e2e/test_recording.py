@@ -130,8 +130,8 @@ def badge(rig):
 def shows_sign(page):
     """The sign is in a closed shadow root, so only a picture can tell."""
     picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    corner = picture.crop((0, picture.height - 50, 160, picture.height))
-    return (0xC5, 0x22, 0x1F) in {colour for _, colour in corner.getcolors(10_000)}
+    edge = picture.crop((picture.width // 2 - 80, 0, picture.width // 2 + 80, 50))
+    return (0xC5, 0x22, 0x1F) in {colour for _, colour in edge.getcolors(10_000)}
 
 
 def until(condition):

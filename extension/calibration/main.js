@@ -111,7 +111,7 @@ async function showState() {
         ? `, ${Math.round(rate_hz)} Hz, ${Math.round(lost_share * 100)}% lost`
         : "";
     element("signal").textContent = state.device + signal;
-    element("offset-only").hidden = state.own_calibration;
+    element("offset-only").hidden = state.own_calibration || !state.real_gaze;
     showHead(state.head);
     if (state.status.state !== "streaming") notice = state.status.message || "Connecting to the tracker…";
     else if (!state.real_gaze) notice = "This source is no eye tracker, so there is nothing to calibrate.";

@@ -88,7 +88,7 @@ export class Overlay {
       pen.strokeRect(...seen);
       label(pen, owner.aoi, seen[0], seen[1], OUTLINE);
     }
-    if (this.#show.recording) label(pen, "● Recording gaze", 8, clientHeight - 26, "#c5221f");
+    if (this.#show.recording) label(pen, "● Recording gaze", clientWidth / 2 - 64, 0, "#c5221f");
     if (this.#show.showGaze && this.#gaze) {
       pen.arc(this.#gaze.x, this.#gaze.y, 14, 0, 2 * Math.PI);
       Object.assign(pen, { fillStyle: "#1f5fd059", strokeStyle: "#1f5fd0", lineWidth: 2 });

@@ -9,7 +9,7 @@ import numpy as np
 
 from gazevote import VOTE2METRICS, VOTE3STAGES, Metrics, Reading, Rule, Trial, Verdict, measure
 from gazevote.arrays import Floats
-from gazevote.metrics import PASS_GAP_MS
+from gazevote.metrics import MIN_AOIS, PASS_GAP_MS
 from gazevote_bridge.files.gaze import ReadOptions
 
 
@@ -115,3 +115,14 @@ class AnalysedTrial:
     def counts(self) -> bool:
         """Whether it enters its participant's verdict."""
         return self.evidence and self.metrics.counts
+
+    @property
+    def left_out(self) -> str | None:
+        """Why it doesn't count."""
+        if self.counts:
+            return None
+        if self.recorded and self.recorded.left_out:
+            return self.recorded.left_out
+        if not self.evidence:
+            return "no evidence"
+        return "too little gaze" if len(self.metrics.aois) >= MIN_AOIS else "too few AOIs"

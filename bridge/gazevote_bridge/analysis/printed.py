@@ -9,7 +9,6 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from gazevote import METRICS, Rule, ScoreRule, Verdict
-from gazevote.metrics import MIN_AOIS, MIN_FIXATIONS
 from gazevote_bridge.analysis.results import Summary
 
 MAX_ROWS = 25
@@ -28,11 +27,8 @@ def printed_verdict(summary: Summary, per_trial: bool, ascii_only: bool = False)
         yield Text("No fixations were found. Check --px-per-degree, and that the times are in milliseconds.")
     elif not summary.trials_with_aois:
         yield Text("Without AOIs there is no verdict. Give them with --aois FILE.")
-    elif left_out := summary.trials_with_aois - summary.counting_trials:
-        yield Text(
-            f"{count(left_out, 'trial')} didn't count. To count, one needs {MIN_AOIS} AOIs with "
-            f"{MIN_FIXATIONS} fixations on them, and must be neither adapted nor for practice."
-        )
+    else:
+        yield from (Text(f"{count(n, 'trial')} didn't count: {why}.") for why, n in summary.left_out.items())
     verdicts = {key: verdict for key, verdict in summary.verdicts.items() if verdict.aois}
     if len(verdicts) > _MAX_VERDICTS:
         unit, glyphs = "trial" if per_trial else "participant", "#+." if ascii_only else "█▒·"

@@ -1,6 +1,6 @@
 """The result tables."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -33,8 +33,8 @@ COLUMNS = {
     "trials verdict profile",
     "verdicts": "aoi verdict votes score trials profile",
     "reading": "aoi read_chars skimmed_chars read_ratio personal_ratio",
-    "trials": "start_ms end_ms fixations counts samples rate_hz lost_share px_per_degree "
-    "profile url left_out",
+    "trials": "start_ms end_ms duration_ms fixations counts left_out samples rate_hz lost_share "
+    "px_per_degree profile url",
 }
 """Each table's columns, after `participant` and `trial`."""
 
@@ -50,7 +50,8 @@ class Summary:
     participants: set[str] = field(default_factory=set)
     trials: int = 0
     trials_with_aois: int = 0
-    counting_trials: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)
+    """Trials that showed AOIs and didn't count, by the reason."""
     fixations: int = 0
 
 
@@ -82,7 +83,7 @@ def write_results(
                 readings[each.participant][each.name] = each.reading.by_aoi(each.trial.names)
             summary.participants.add(each.participant)
             summary.trials += 1
-            summary.counting_trials += each.counts
+            summary.left_out.update([each.left_out] if each.left_out and metrics.aois else [])
             summary.fixations += len(each.trial.fixations)
             summary.trials_with_aois += bool(metrics.aois)
         summary.verdicts = pools.verdicts()
@@ -105,11 +106,13 @@ def _trial_row(analysed: AnalysedTrial) -> list[float | str | None]:
     return [
         trial.start_ms,
         trial.end_ms,
+        trial.length_ms,
         len(trial.fixations),
         analysed.counts,
+        analysed.left_out,
         *quality,
         analysed.px_per_degree,
-        *((recorded.profile.name, recorded.url, recorded.left_out) if recorded else [None] * 3),
+        *((recorded.profile.name, recorded.url) if recorded else [None] * 2),
     ]
 
 

@@ -1,7 +1,6 @@
 """The arguments that every command over recorded gaze shares."""
 
 import functools
-import inspect
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -11,16 +10,30 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from gazevote_bridge.cli.shared import with_options
 from gazevote_bridge.errors import UserError
+from gazevote_bridge.home import data_folder
 
 if TYPE_CHECKING:
     from gazevote import Rule
     from gazevote_bridge.analysis import Options
 
+
+def _with_recordings_found(inputs: list[Path]) -> list[Path]:
+    """What names no file may be a recording, as `record list` shows it."""
+    if all(path.exists() for path in inputs):
+        return inputs
+    from gazevote_bridge.recordings.folder import RecordingsFolder
+
+    return [RecordingsFolder(data_folder()).resolve(path) for path in inputs]
+
+
 Inputs = Annotated[
     list[Path],
     typer.Argument(
-        metavar="INPUT...", help="Tables of gaze, trackers' exports, recordings, or folders of them."
+        metavar="INPUT...",
+        callback=_with_recordings_found,
+        help="Tables of gaze, trackers' exports, recordings, or folders of them.",
     ),
 ]
 PerTrial = Annotated[
@@ -41,20 +54,7 @@ _fact, _method = _option("Facts that a file may lack"), _option("Method")
 
 def with_analysis_options(command: Callable[..., None]) -> Callable[..., None]:
     """Gives a command the flags of `_options`, and passes them to it as its parameter `options`."""
-    shared = inspect.signature(_options).parameters
-    own = [
-        parameter for name, parameter in inspect.signature(command).parameters.items() if name != "options"
-    ]
-
-    def run(**values: Any) -> None:
-        options = _options(**{name: values.pop(name) for name in shared})
-        command(options=options, **values)
-
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
-    run.__name__, run.__doc__ = command.__name__, command.__doc__
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    return run
+    return with_options(command, _options, "options")
 
 
 def with_progress_bar(files: list[Path]) -> Iterator[Path]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gazevote_bridge.cli.analysis_options import Inputs, PerTrial, with_analysis_options, with_progress_bar
+from gazevote_bridge.errors import UserError
 
 if TYPE_CHECKING:
     from gazevote_bridge.analysis import Options
@@ -32,6 +33,8 @@ def analyze(
     from gazevote_bridge.analysis.printed import printed_verdict
     from gazevote_bridge.analysis.results import write_results
 
+    if any(out.glob("participants/*/progress.json")):
+        raise UserError(f"{out} holds a study, whose tables this would replace. Give another --out.")
     protected = [*find_files(inputs), *filter(None, [options.aois])]
     trials = analyse(inputs, options, with_progress_bar)
     summary = write_results(trials, options, out, protected, suffix=format, per_trial=per_trial)

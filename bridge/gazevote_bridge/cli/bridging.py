@@ -1,17 +1,16 @@
 """What `serve`, `open`, `demo` and `study` share: their options, and the bridge that those describe."""
 
-import inspect
 import re
 import signal
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gazevote_bridge.cli import source_options as options
+from gazevote_bridge.cli.shared import with_options
 from gazevote_bridge.errors import UserError
 from gazevote_bridge.names import MAX_NAME_LENGTH
 from gazevote_bridge.sources import SourceOptions, Viewing, open_source
@@ -50,6 +49,10 @@ class BridgeOptions:
         typer.Option("--set", metavar="NAME=VALUE", help="A number of live use, such as learning_trials=3."),
     ] = None
 
+    def __post_init__(self) -> None:
+        # Being told to end is handled like Ctrl-C, so that trials and recordings are closed.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+
     def weights(self) -> dict[str, float]:
         interests = [interest.partition("=") for interest in self.cares_about or ()]
         if not all(re.fullmatch(r"(\d+(\.\d+)?)?", weight) for _, _, weight in interests):
@@ -84,17 +87,4 @@ class BridgeOptions:
 
 def with_bridge_options(command: Callable[..., None]) -> Callable[..., None]:
     """Gives a command all of `BridgeOptions` as options, and passes them to it as `bridge`."""
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "bridge"]
-    shared = inspect.signature(BridgeOptions).parameters
-
-    @wraps(command)
-    def run(**given: Any) -> None:
-        # Being told to end is handled like Ctrl-C, so that trials and recordings are closed.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        bridge = BridgeOptions(**{name: given.pop(name) for name in shared})
-        command(bridge=bridge, **given)
-
-    parameters = [p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in (*own, *shared.values())]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in parameters}
-    return run
+    return with_options(command, BridgeOptions, "bridge")

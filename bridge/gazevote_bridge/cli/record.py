@@ -80,8 +80,7 @@ def export(
     from gazevote_bridge.recordings.export import export_samples
     from gazevote_bridge.recordings.folder import RecordingsFolder
 
-    path = Path(recording) if Path(recording).exists() else RecordingsFolder(data_folder()).find(recording)
-    typer.echo(export_samples(path, out))
+    typer.echo(export_samples(RecordingsFolder(data_folder()).resolve(Path(recording)), out))
 
 
 def _ask(port: int, route: str, body: dict[str, object]) -> Any:

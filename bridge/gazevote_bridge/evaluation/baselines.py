@@ -1,5 +1,6 @@
 """The paper's four supervised classifiers, on the six z-scores. They need scikit-learn."""
 
+import sys
 import warnings
 from importlib.util import find_spec
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from gazevote.arrays import Bools, Floats, Ints
 from gazevote_bridge.evaluation.labelled import Labelled
 
-INSTALL = 'Install scikit-learn with: pip install "gazevote[baselines]"'
+INSTALL = f"Get it with: {sys.executable} -m pip install scikit-learn"
 MAX_PARTICIPANT_FOLDS = 30
 TRIAL_FOLDS = 10
 

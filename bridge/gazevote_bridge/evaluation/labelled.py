@@ -11,7 +11,7 @@ from gazevote import METRICS, Evidence, Verdict, vote
 from gazevote.arrays import Bools, Floats, Ints
 from gazevote_bridge.errors import UserError
 from gazevote_bridge.evaluation.truth import KEYS, Truth
-from gazevote_bridge.files.table import Table
+from gazevote_bridge.files.table import NoRows, Table
 
 MAX_CURVE_TRIALS = 50
 _Z = [f"z_{metric}" for metric in METRICS]
@@ -95,7 +95,12 @@ def _read(path: Path, *more_numbers: str) -> pl.DataFrame:
     table = Table(path, lambda keys: "aoi" in keys)
     if not table.has("aoi", *numbers):
         raise table.error(f"it lacks some of aoi, {', '.join(numbers)}. Run gazevote analyze again.")
-    rows = table.read(KEYS, numbers)
+    try:
+        rows = table.read(KEYS, numbers)
+    except NoRows:
+        raise table.error(
+            "no trial counted, so there is nothing to evaluate. The trials table says why."
+        ) from None
     table.require_values(rows, *numbers)
     return rows
 

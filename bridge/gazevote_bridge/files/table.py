@@ -21,6 +21,10 @@ MAX_VALUE = 1e15
 _POLARS_ERRORS = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
+class NoRows(UserError):
+    """The table has only its header."""
+
+
 def read_table(
     path: Path,
     *,
@@ -136,7 +140,7 @@ class Table:
                 yield block.with_columns(absent)
             reader.finish()
         if not rows:
-            raise self.error("it has no rows under its header. Export it again.")
+            raise self.error("it has no rows under its header. Export it again.", NoRows)
 
     def _position(self, name: str) -> int | None:
         key = column_key(name)

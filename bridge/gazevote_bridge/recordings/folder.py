@@ -45,6 +45,13 @@ class RecordingsFolder:
                 return path
         raise UserError(f"There is no recording {name!r}. See: gazevote record list")
 
+    def resolve(self, given: Path) -> Path:
+        """The recording of that name if there is no such file, else what was given."""
+        try:
+            return given if given.exists() else self.find(str(given))
+        except UserError:
+            return given
+
     def entries(self) -> list[Entry]:
         return [_describe(path) for path in sorted(self.folder.glob(f"*{SUFFIX}"))]
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gazevote import Evidence, Fixations, Verdict, vote
-from gazevote.metrics import MIN_AOIS
 from gazevote_bridge.analysis import AnalysedTrial, Options
 from gazevote_bridge.analysis.pools import Pool, Pools
 from gazevote_bridge.report.maps import PageMap, frame_of, text_frame
@@ -69,8 +68,8 @@ class Person:
     def add(self, each: AnalysedTrial) -> None:
         trial, recorded = each.trial, each.recorded
         self.history.append((each.name, each.counts, recorded.verdict if recorded else None))
-        if not each.counts:
-            self.left_out[why_left_out(each)] += 1
+        if each.left_out:
+            self.left_out[each.left_out] += 1
         self.fixations += len(trial.fixations)
         self.fixated_ms += float((trial.fixations.end_ms - trial.fixations.start_ms).sum())
         self.on_aois += int(np.count_nonzero(trial.element >= 0))
@@ -159,12 +158,6 @@ class Contents:
         if page := self._pages.get(layout):
             page.people.add(each.participant)
             page.fixations.append(each.trial.fixations)
-
-
-def why_left_out(each: AnalysedTrial) -> str:
-    if each.recorded and each.recorded.left_out:
-        return each.recorded.left_out
-    return "too little gaze" if len(each.metrics.aois) >= MIN_AOIS else "too few AOIs"
 
 
 def _settling(person: Person, evidence: list[Evidence], options: Options) -> list[Step]:

@@ -58,7 +58,6 @@ def _templates() -> Environment:
     templates.filters.update(
         short=_short, count=count, rules=rules_in_words, duration=_duration, fixed=_fixed
     )
-    templates.filters["why_left_out"] = contents.why_left_out
     return templates
 
 

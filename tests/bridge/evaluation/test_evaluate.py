@@ -101,8 +101,8 @@ def test_one_pooled_participant_cannot_validate_baselines(study, truth):
 def test_without_scikit_learn_the_rest_is_evaluated(study, own_truth, gazevote, monkeypatch):
     monkeypatch.setattr(baselines, "find_spec", lambda name: None)
     found = evaluate(read_results(study / "pooled", own_truth), with_baselines=True)
-    assert "gazevote[baselines]" in found.notes[-1]
-    with pytest.raises(UserError, match=r"gazevote\[baselines\]"):
+    assert "pip install scikit-learn" in found.notes[-1]
+    with pytest.raises(UserError, match="pip install scikit-learn"):
         gazevote("evaluate", study, "--truth", own_truth, "--train", study, "--train-truth", own_truth)
 
 

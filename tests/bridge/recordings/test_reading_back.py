@@ -11,6 +11,7 @@ import pytest
 
 from gazevote import VOTE2METRICS, VOTE3STAGES
 from gazevote_bridge.analysis import Options, analyse
+from gazevote_bridge.home import data_folder
 from gazevote_bridge.recordings.reader import open_recording
 
 EXPECTED = json.loads(Path(__file__).with_name("version-1.json").read_text())
@@ -136,3 +137,26 @@ def test_a_damaged_or_foreign_file_gives_one_line(kept, gazevote, tmp_path, dama
         out = tmp_path / ("out.html" if command == ["report"] else f"{command[0]}.csv")
         failure = gazevote(*command, kept, "--out", out)
         assert cause in failure and kept.name in failure
+
+
+def test_a_recording_is_found_by_its_name(kept, gazevote, tmp_path):
+    folder = data_folder() / "recordings"
+    folder.mkdir()
+    kept.rename(folder / "pilot.gazevote")
+    assert "The tables are in" in gazevote("analyze", "pilot", "--out", tmp_path / "out")
+    assert "The report is in" in gazevote("report", "pilot.gazevote", "--out", tmp_path / "report.html")
+
+
+def test_a_studys_tables_are_not_overwritten(kept, gazevote, tmp_path):
+    progress = tmp_path / "study/participants/p01/progress.json"
+    progress.parent.mkdir(parents=True)
+    progress.touch()
+    assert "holds a study" in gazevote("analyze", kept, "--out", tmp_path / "study")
+
+
+def test_trials_that_do_not_count_are_explained_by_analyze_and_evaluate(gazevote, tmp_path):
+    fixations, truth = tmp_path / "one.csv", tmp_path / "truth.csv"
+    fixations.write_text("start_ms,end_ms,aoi\n0,200,text\n")
+    truth.write_text("aoi,relevant\ntext,1\n")
+    assert "1 trial didn't count: too few AOIs" in gazevote("analyze", fixations, "--out", tmp_path / "out")
+    assert "no trial counted" in gazevote("evaluate", tmp_path / "out", "--truth", truth)
