@@ -56,7 +56,9 @@ def running(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def no_traceback(caplog):
     yield
-    assert [record.exc_text for record in caplog.get_records("call") if record.levelno >= logging.ERROR] == []
+    # The test's own client logs an error if it is cut off while it is still sending.
+    ours = [record for record in caplog.get_records("call") if record.name != "websockets.client"]
+    assert [record.exc_text for record in ours if record.levelno >= logging.ERROR] == []
 
 
 class Client:
