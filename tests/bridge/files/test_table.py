@@ -109,7 +109,7 @@ def test_a_wrong_decimal_flag_is_not_obeyed_silently(save):
         ("aoi;start_ms\na;1.000.000\n", "--decimal"),
         (b"PK\x03\x04 and so on", "workbook"),
         (b"PAR1 and no more", "damaged"),
-        (gzip.compress(PLAIN.encode())[:-9], "damaged"),
+        (gzip.compress(PLAIN.encode(), mtime=0)[:-9], "damaged"),
         ("x" * 2_000_000, "line is over"),
     ],
     ids=lambda value: str(value)[:30],
