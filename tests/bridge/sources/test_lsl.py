@@ -1,5 +1,6 @@
 """Against the real pylsl, confined to this machine."""
 
+import json
 import subprocess
 import sys
 import uuid
@@ -39,31 +40,63 @@ def stream(channels, name="Tracker", kind="Gaze"):
     return info
 
 
-async def push_until_seen(outlet, watched, values):
+SENDER = """
+import json, sys, pylsl
+settings, channels, name, kind = sys.argv[1:]
+pylsl.set_config_content(settings)
+outlet = pylsl.StreamOutlet(pylsl.StreamInfo(name, kind, int(channels), 120, "float32", f"{name}-id"))
+print(flush=True)
+for line in sys.stdin:
+    outlet.push_sample(json.loads(line))
+"""
+
+
+@pytest.fixture
+def start_sender():
+    """Each is a process of its own: liblsl can crash when it closes an outlet that is being read."""
+    senders = []
+
+    def start(channels, name="Tracker", kind="Gaze"):
+        command = [sys.executable, "-c", SENDER, lsl.THIS_MACHINE_ONLY, str(channels), name, kind]
+        senders.append(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True))
+        senders[-1].stdout.readline()
+        return senders[-1]
+
+    yield start
+    for sender in senders:
+        sender.kill()
+        sender.communicate()
+
+
+def push(sender, values):
+    print(json.dumps(values), file=sender.stdin, flush=True)
+
+
+async def push_until_seen(sender, watched, values):
     before = len(watched.batches)
-    await watched.until(lambda: outlet.push_sample(values) or len(watched.batches) > before)
+    await watched.until(lambda: push(sender, values) or len(watched.batches) > before)
     await watched.until(lambda: watched.feed.status.state == "streaming")
 
 
-async def test_a_stream_is_found_read_lost_and_found_again(watch):
+async def test_a_stream_is_found_read_lost_and_found_again(watch, start_sender):
     async with watch(open_source("lsl", SourceOptions())) as watched:
         assert "--lsl-network" in await watched.fault("No LSL stream")
-        outlet = pylsl.StreamOutlet(stream(6))
-        await push_until_seen(outlet, watched, [0.5, 0.25, 3, 0.7, 0.75, 3])
+        sender = start_sender(6)
+        await push_until_seen(sender, watched, [0.5, 0.25, 3, 0.7, 0.75, 3])
         assert (watched.samples.x, watched.samples.y) == (approx(0.6), approx(0.5))
-        outlet.push_sample([np.nan, np.nan, np.nan, 0.7, 0.75, 3])
+        push(sender, [np.nan, np.nan, np.nan, 0.7, 0.75, 3])
         await watched.until(lambda: watched.samples.x[-1] == approx(0.7))
 
-        del outlet
+        sender.kill()
         await watched.fault("has stopped")
         values = [0.0] * 37
         values[0:2], values[18:20], values[23] = (0.9, 0.9), (0.3, 0.4), 1
-        await push_until_seen(pylsl.StreamOutlet(stream(37)), watched, values)
+        await push_until_seen(start_sender(37), watched, values)
         assert watched.samples.x[-1] == approx(0.3)
 
 
-async def test_among_several_streams_the_user_chooses(watch):
-    outlets = [pylsl.StreamOutlet(stream(2, *each)) for each in (("A", "Gaze"), ("B", "gaze"), ("C", "EEG"))]
+async def test_among_several_streams_the_user_chooses(watch, start_sender):
+    senders = [start_sender(2, *each) for each in (("A", "Gaze"), ("B", "gaze"), ("C", "EEG"))]
     async with (
         watch(open_source("lsl", SourceOptions())) as undecided,
         watch(open_source("lsl", SourceOptions(tracker="A", rate_hz=60))) as too_slow,
@@ -71,7 +104,7 @@ async def test_among_several_streams_the_user_chooses(watch):
     ):
         assert (await undecided.fault("several")).endswith("A (A-id), B (B-id).")
         await too_slow.fault("runs at 120 Hz")
-        await push_until_seen(outlets[1], watched, [0.2, 0.3])
+        await push_until_seen(senders[1], watched, [0.2, 0.3])
         assert watched.feed.source.device == "B"
 
 
