@@ -72,6 +72,16 @@ def test_every_fault_is_listed_with_its_remedy(tobii, examine, no_browser, monke
     assert "GAZEVOTE_HOME" in found["Storage"] and "GAZEVOTE_BROWSER" in found["Browser"]
 
 
+def test_a_failure_that_nobody_foresaw_is_saved_too(examine, monkeypatch, tmp_path):
+    def refuse():
+        raise PermissionError("This program is blocked by group policy")
+
+    monkeypatch.setattr(doctor, "sync_playwright", refuse)
+    _, failure = examine("--source", "mouse", "--save", str(tmp_path / "doctor.txt"))
+    assert str(failure).startswith("Not ready (Browser).")
+    assert "blocked by group policy" in (tmp_path / "doctor.txt").read_text(encoding="utf-8")
+
+
 def test_a_running_bridge_is_asked_and_keeps_its_tracker(tobii, examine, no_browser, tmp_path):
     with RunningBridge(BridgeConfig(tobii.source(), tmp_path)) as running:
         assert doctor._wait_until(lambda: running.bridge.feed.status.state == "streaming", 30)

@@ -62,12 +62,12 @@ def examine(configure: Callable[[Path], BridgeConfig], viewing: Viewing, port: i
             with tempfile.TemporaryDirectory() as home:
                 findings, seen = _listen(configure(Path(home)))
             yield from findings
-        except UserError as error:
-            yield Finding("Tracker", "fault", str(error))
+        except Exception as error:
+            yield _fault("Tracker", error)
     try:
         yield from _check_browser(seen)
-    except UserError as error:
-        yield Finding("Browser", "fault", str(error))
+    except Exception as error:
+        yield _fault("Browser", error)
 
 
 def judge_signal(quality: Quality) -> Finding:
@@ -128,6 +128,14 @@ def judge_displays(displays: list[dict[str, Any]], seen: Seen, *, wayland: bool)
         yield Finding(
             "Display", "warning", "Wayland hides where windows are. Use `gazevote open`, or full screen."
         )
+
+
+def _fault(part: str, error: Exception) -> Finding:
+    """A failure that nobody has foreseen is the one that the saved file is most needed for."""
+    if isinstance(error, UserError):
+        return Finding(part, "fault", str(error))
+    cause = f"{type(error).__name__}: {error}".splitlines()[0][:200]
+    return Finding(part, "fault", f"The check failed ({cause}). Report that, with the file of --save.")
 
 
 def _check_storage() -> Finding:
