@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from gazevote.errors import UserError
+from gazevote.errors import UserError, notes
 from gazevote_bridge.browser.window import to_url
 from gazevote_bridge.cli.bridge_options import BridgeOptions
 from gazevote_bridge.install import console
@@ -92,11 +92,13 @@ def test_a_second_bridge_on_one_data_folder_is_refused_until_the_first_is_gone()
 
 def test_a_console_that_blocks_holds_up_nobody_and_loses_no_line(tmp_path, monkeypatch):
     key_pressed, written = threading.Event(), []
-    monkeypatch.setattr("typer.echo", lambda line: key_pressed.wait(30) and written.append(line))
+    monkeypatch.setattr("logging.lastResort", None)
+    monkeypatch.setattr(notes, "propagate", False)  # Or pytest would take the warning.
+    monkeypatch.setattr("typer.echo", lambda line, **_: key_pressed.wait(30) and written.append(line))
     monkeypatch.setattr("signal.signal", lambda *_: None)
     tell = BridgeOptions().config(tmp_path, "mouse").tell
     tell("one")
-    tell("two")
+    notes.warning("two")
     assert not written
     key_pressed.set()
     console.wait_until_told()

@@ -1,5 +1,6 @@
 """What `serve`, `open`, `demo` and `study` share: their options, and the bridge that those describe."""
 
+import logging
 import re
 import signal
 from collections.abc import Callable
@@ -54,6 +55,7 @@ class BridgeOptions:
     def __post_init__(self) -> None:
         # Being told to end is handled like Ctrl-C, so that trials and recordings are closed.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        logging.lastResort = console.Warnings(logging.WARNING)
 
     def weights(self) -> dict[str, float]:
         interests = [interest.partition("=") for interest in self.cares_about or ()]

@@ -3,6 +3,7 @@
 After a click in Windows' console, every write to it blocks until a key is pressed.
 """
 
+import logging
 from concurrent.futures import ThreadPoolExecutor
 
 import typer
@@ -13,6 +14,13 @@ _writer = ThreadPoolExecutor(max_workers=1, thread_name_prefix="gazevote console
 def tell(line: str) -> None:
     """Returns at once. Lines keep their order."""
     _writer.submit(typer.echo, line)
+
+
+class Warnings(logging.Handler):
+    """Python's own handler would write them at once, in the thread that has the gaze."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        _writer.submit(typer.echo, self.format(record), err=True)
 
 
 def wait_until_told() -> None:

@@ -1,7 +1,6 @@
 """One websocket client."""
 
 import asyncio
-import logging
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import Any
 from fastapi import WebSocket, WebSocketDisconnect
 from pydantic import ValidationError
 
+from gazevote.errors import notes
 from gazevote_bridge.gaze.clock import Alignment
 from gazevote_bridge.protocol.messages import (
     MAX_MESSAGE_BYTES,
@@ -106,7 +106,7 @@ class Connection:
     def _greet(self, hello: Hello) -> None:
         if hello.version != VERSION:
             reason = f"The bridge speaks protocol {VERSION}. Load the extension that came with it."
-            logging.getLogger("gazevote").warning("An extension was refused. %s", reason)
+            notes.warning("An extension was refused. %s", reason)
             raise Refused(reason)
         if self._browser:
             raise Refused("Send hello once.")
