@@ -64,6 +64,19 @@ def test_a_study_folder_gives_the_tables_that_it_holds_and_can_be_resumed(releas
     assert (len(progress.trials), len(progress.evidence), progress.finished) == (4, 3, False)
 
 
+def test_a_studys_test_trials_are_told_from_practice(released):
+    own = released / "study/participants/p01"
+    with closing(sqlite3.connect(own / "both-02.gazevote")) as db, db:
+        db.execute("UPDATE header SET json = json_set(json, '$.direction.mode', 'off')")
+
+    def left_out():
+        return gazevote.analyze(own, per_trial=True).trials["left_out"].to_list()
+
+    assert left_out() == ["a test trial"] * 2 + [None] * 3
+    (own / "progress.json").unlink()
+    assert left_out()[:2] == ["a test trial", "for practice"]
+
+
 def test_a_rule_file_opens(released):
     rules = RuleFile.model_validate(json.loads((released / "rules.json").read_text()))
     assert {"title", "price"} <= {rule.aoi for rule in rules.rules}

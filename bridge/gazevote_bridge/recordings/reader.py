@@ -167,7 +167,7 @@ def open_recording(path: Path) -> Iterator[Recording]:
             (application,) = db.execute("PRAGMA application_id").fetchone()
             (version,) = db.execute("PRAGMA user_version").fetchone()
             if application == APPLICATION_ID and version == 1:
-                version_1.upgrade(db)
+                version_1.upgrade(db, path)
             # One snapshot, even of a recording that is still being written.
             db.execute("BEGIN")
         if application != APPLICATION_ID:

@@ -4,12 +4,13 @@ import json
 import sqlite3
 from collections import defaultdict
 from contextlib import suppress
+from pathlib import Path
 
 # Temporary tables and views hide the file's own of the same name.
 _UPGRADE = """
 CREATE TEMP VIEW header AS SELECT json_set(
     json,
-    '$.override', json_extract(json, '$.direction'),
+    '$.override', json_set(json_extract(json, '$.direction'), '$.is_test', json('{is_test}')),
     '$.gaze_kind', CASE json_extract(json, '$.source')
         WHEN 'mouse' THEN 'pointer' WHEN 'simulated' THEN 'simulated' ELSE 'eye' END
 ) AS json FROM main.header;
@@ -26,13 +27,13 @@ _LAST_COMMAND = (
 )
 
 
-def upgrade(db: sqlite3.Connection) -> None:
+def upgrade(db: sqlite3.Connection, path: Path) -> None:
     """Its adaptations were kept as they were sent: by tab, and with AOIs that the page didn't have.
 
     Each belongs to the trial whose verdict comes next in its tab, or else to the tab's last trial.
     """
     db.execute("PRAGMA temp_store = MEMORY")
-    db.executescript(_UPGRADE)
+    db.executescript(_UPGRADE.format(is_test=json.dumps(_is_test_trial(db, path))))
     rows = [
         list(row) for row in db.execute("SELECT t_ms, type, browser, json FROM main.notes ORDER BY rowid")
     ]
@@ -58,6 +59,20 @@ def upgrade(db: sqlite3.Connection) -> None:
         _assign(adaptations, trial)
     with db:
         db.executemany("INSERT INTO temp.notes VALUES (?, ?, ?, ?)", rows)
+
+
+def _is_test_trial(db: sqlite3.Connection, path: Path) -> bool:
+    """In the file an unadapted one looks like practice, but the study's progress lies beside it."""
+    query = (
+        "SELECT json_extract(json, '$.direction.label'), json_extract(json, '$.direction.mode') FROM header"
+    )
+    label, mode = db.execute(query).fetchone() or (None, None)
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        blocks = json.loads(path.with_name("progress.json").read_bytes())["study"]["blocks"]
+        return bool(
+            {block["name"]: block["kind"] for block in blocks}[str(label).rpartition("-")[0]] == "test"
+        )
+    return bool(label) and mode not in (None, "off")
 
 
 def _assign(adaptations: list[list[object]], trial: str) -> None:

@@ -135,7 +135,7 @@ def _learning_trials(folder: StudyFolder, everyone: list[Progress]) -> Iterator[
         for slot in progress.slots:
             done = progress.trials.get(slot.name)
             if slot.block.kind == "learning" and done and done.decision_ms is not None:
-                parts = read_recording(folder.recording(progress.participant, slot.name), Options())
-                if whole := main_part(parts):
+                path = folder.recording(progress.participant, slot.name)
+                if whole := main_part(read_recording(path, Options(), with_pages=False)):
                     # A participant's trials make one verdict, whichever site and recording they are of.
                     yield replace(whole, recorded=None, begin=None)
