@@ -34,7 +34,7 @@ async def test_two_eyes_are_averaged_one_is_used_alone_and_none_is_lost(tobii, w
         await watched.until(lambda: watched.samples.x[-1] == approx(0.62))
         tobii.set(eyes=[])
         await watched.until(lambda: np.isnan(watched.samples.x[-1]))
-        assert psutil.Process(tobii.process_ids()[0]).exe() != psutil.Process().exe()
+        assert psutil.Process(tobii.process_ids()[0]).cmdline()[0] != sys.executable
 
 
 async def test_degrees_and_head_come_from_the_tracker(tobii, watch):

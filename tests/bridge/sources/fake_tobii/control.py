@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from gazevote.errors import UserError
+from gazevote.tables.write import despite_locks
 from gazevote_bridge.sources import SourceOptions, open_source
 
 
@@ -34,7 +35,8 @@ class FakeTobii:
     def set(self, **changes):
         self._state |= changes
         (self._folder / "next.json").write_text(json.dumps(self._state))
-        (self._folder / "next.json").replace(self._folder / "state.json")
+        # Windows replaces no file while the fake reads it.
+        despite_locks(lambda: (self._folder / "next.json").replace(self._folder / "state.json"))
 
     def calls(self, name):
         """The arguments of each call that reached the device."""
