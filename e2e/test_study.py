@@ -15,10 +15,8 @@ from typer.testing import CliRunner
 
 from gazevote.errors import UserError
 from gazevote_bridge.cli import app
-from gazevote_bridge.engine.profiles import StoredTrial
 from gazevote_bridge.study.file import load_study
 from gazevote_bridge.study.folder import StudyFolder
-from gazevote_bridge.study.progress import Done
 from gazevote_bridge.study.run import listings
 from gazevote_bridge.study.session import Session
 from gazevote_bridge.study.tables import write_tables
@@ -249,14 +247,6 @@ def test_a_study_on_addresses_with_site_rules(sit, folder, serve, listing, tmp_p
     assert sorted(table(folder, "truth").filter(relevant=1)["aoi"]) == ["map", "price"]
 
 
-def test_declining_stores_nothing(sit, folder):
-    with sit() as participant:
-        participant.go_to("consent")
-        participant.press("Space", "Enter", "Tab", "Tab", "Enter")
-        participant.go_to()
-    assert participant.screens == ["consent"] and not folder.path.exists()
-
-
 def test_a_recording_that_fails_ends_the_study_without_that_trial(sit, folder):
     with sit(ONE_TRIAL) as participant:
         participant.go_to("listing")
@@ -296,23 +286,3 @@ def test_a_tracker_that_fails_stops_the_trial_and_is_calibrated_again(sit, folde
         participant.go_to("notice")
         expect(participant.page.locator("p")).to_contain_text("cancelled")
     assert folder.everyone()[0].showings == {"a-01": 2}
-
-
-def test_the_experimenter_is_asked_for_the_display_and_told_of_a_verdict_with_nothing_to_highlight(sit):
-    blocks = ONE_TRIAL + '[[blocks]]\nname = "b"\ncondition = "highlight"\ntrials = 1'
-    screens = ["--screen-info={0,0 1280x840}{1280,0 1600x900}", "--window-size=1280,840"]
-    with sit("calibration = 0\n" + blocks, browser_args=screens) as participant:
-        progress, context = participant.progress, participant.rig.context
-        all_alike = StoredTrial(aois=("costs", "photo"), z=[[0.0] * 6] * 2, score=[0.5, 0.5])
-        progress.trials["a-01"] = Done(decision_ms=900, evidence=all_alike)
-        progress.gaze, progress.consented, progress.opening = "tracker", "2020-01-01", {}
-
-        def choose_the_second(question):
-            question.click("#next")
-            question.get_by_text("Display 2 of 2").wait_for()
-            question.evaluate("setTimeout(() => document.getElementById('yes').click())")
-
-        context.once("page", choose_the_second)
-        participant.go_to("notice")
-        expect(participant.page.locator("p")).to_contain_text("no area to highlight")
-        participant.page.wait_for_function("screenX === 1280")

@@ -28,6 +28,10 @@ SHOWN = """new Promise((resolve) => {
 })"""
 
 
+IS_UP = """(name) => document.readyState === "complete" && document.body.id === name &&
+  (name === "ready" || Boolean(document.querySelector("fieldset")) || performance.now() > 500)"""
+
+
 class Desk:
     """A study's folder, and the session that is running in it."""
 
@@ -68,6 +72,13 @@ class Desk:
     def table(self, name):
         return pl.read_csv(self.out / f"{name}.csv")
 
+    def files_with(self, *words):
+        """In the study's folder and in gazevote's own, whichever way a browser encodes them."""
+        spellings = [word.encode(code) for word in words for code in ("utf-8", "utf-16-le")]
+        paths = [*self.out.rglob("*"), *self.profile.parents[1].rglob("*")]
+        files = {path: path.read_bytes() for path in paths if path.is_file()}
+        return {path.name for path, content in files.items() if any(each in content for each in spellings)}
+
     def until(self, found):
         deadline = time.monotonic() + 40
         while True:
@@ -77,11 +88,16 @@ class Desk:
             assert self.process.poll() is None and time.monotonic() < deadline, self.printed
             time.sleep(0.02)
 
+    def page_at(self, part_of_address):
+        def found():
+            self.page.wait_for_timeout(1)  # Playwright hears of new pages only during a call.
+            return [page for page in self.context.pages if part_of_address in page.url]
+
+        return self.until(found)[0]
+
     def screen(self, name, *keys):
-        """Waits for a screen of the study, and presses the keys. Returns its words."""
-        self.until(
-            lambda: self.page.evaluate("document.readyState === 'complete' && document.body.id") == name
-        )
+        """Waits for a screen, and presses the keys too late for a double tap. Returns its words."""
+        self.until(lambda: self.page.evaluate(IS_UP, name))
         words = self.page.inner_text("form")
         self.page.evaluate("document.body.id = ''")
         self.press(*keys)
@@ -102,9 +118,11 @@ class Desk:
 
     def _spawn(self, options):
         arguments = ["study", self.file, "--out", self.out, *options]
+        if self.process:
+            self.process.stdin.close()
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-c", COMMAND, *arguments], stdout=log, stderr=log
+                [sys.executable, "-c", COMMAND, *arguments], stdin=subprocess.PIPE, stdout=log, stderr=log
             )
 
 
@@ -113,12 +131,13 @@ def desk(tmp_path, monkeypatch):
     if os.name == "nt":
         pytest.skip("A shell script opens the study's browser to the test")
     with sync_playwright() as playwright:
-        flags = "--headless --no-sandbox --remote-debugging-port=0 '--screen-info={0,0 1920x1080}'"
+        flags = '--headless --no-sandbox --remote-debugging-port=0 --screen-info="$DISPLAYS"'
         (browser := tmp_path / "browser").write_text(
             f'#!/bin/sh\nexec "{get_browser(playwright)}" "$@" {flags}\n'
         )
         browser.chmod(0o755)
         monkeypatch.setenv("GAZEVOTE_BROWSER", str(browser))
+        monkeypatch.setenv("DISPLAYS", "{0,0 1920x1080}")
         monkeypatch.delenv("DISPLAY", raising=False)
         monkeypatch.setenv("WAYLAND_DISPLAY", "none")
         desk = Desk(playwright, tmp_path)

@@ -4,14 +4,14 @@ import asyncio
 from functools import partial
 from typing import Annotated, Literal
 
-from fastapi import Body, FastAPI, Request, WebSocket
+from fastapi import Body, Depends, FastAPI, Request, WebSocket
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from gazevote import SCORE_HIGHLIGHT, SCORE_KEEP, VOTE2METRICS, VOTE3STAGES, Rule
 from gazevote.errors import UserError
 from gazevote_bridge.calibration.routes import calibration_routes
-from gazevote_bridge.engine.commands import Command, Recalibrated
+from gazevote_bridge.engine.commands import Choose, Command, Forget, Recalibrated
 from gazevote_bridge.engine.explanation import Explanation
 from gazevote_bridge.engine.profiles import Choices
 from gazevote_bridge.engine.tracker_state import TrackerState
@@ -108,15 +108,23 @@ def create_app(bridge: Bridge, port: int, secret: str) -> FastAPI:
             else None,
         )
 
-    @app.post("/command")
+    async def outside_studies() -> None:
+        if bridge.config.is_study:
+            raise UserError("A study is running, and sets this itself. Change it in the study file.")
+
+    @app.post("/command", dependencies=[Depends(outside_studies)])
     async def command(command: Annotated[Command, Body()]) -> None:
+        active = bridge.store.choices.participant
+        is_switch = isinstance(command, Choose) and command.participant not in (None, active)
+        if bridge.recorder and (is_switch or command == Forget(site=None)):
+            raise UserError(f"{active} is being recorded, and a recording is one person's. Stop it first.")
         bridge.command(command)
 
     @app.post("/learned")
     async def learned() -> list[Learned]:
         return bridge.store.learned()
 
-    @app.post("/recording/start")
+    @app.post("/recording/start", dependencies=[Depends(outside_studies)])
     async def start_recording(request: RecordRequest) -> str:
         path = folder.new_path(request.name)
         bridge.start_recording(

@@ -56,6 +56,8 @@ class BridgeConfig:
     viewing: Viewing = field(default_factory=Viewing)
     tell: Callable[[str], None] = lambda _: None
     """Takes each line that the person at the terminal should see."""
+    is_study: bool = False
+    """A study alone says who takes part, what is painted and what is recorded."""
 
 
 class Bridge:

@@ -52,6 +52,14 @@ class StudyFolder:
             _take_up_replacements(progress, study)
         return progress
 
+    def enrol(self, progress: Progress) -> None:
+        """The first `save`. On a shared drive, another PC may have given the code out since `admit`."""
+        if (self.participants / progress.participant / "progress.json").exists():
+            raise UserError(
+                f"Somebody else has begun as {progress.participant}. Start again with another --participant."
+            )
+        self.save(progress)
+
     def save(self, progress: Progress) -> None:
         path = self.participants / progress.participant / "progress.json"
         try:

@@ -1,5 +1,16 @@
 // Runs in every frame before a listing's own scripts. It tells when the listing is shown and when it is
 // ended, and keeps the participant on it.
+
+// On a screen of the study too, a reload would lose what has been typed.
+addEventListener(
+  "keydown",
+  (event) => {
+    const reloads = event.key === "F5" || ((event.ctrlKey || event.metaKey) && /^r$/i.test(event.key));
+    if (reloads) event.preventDefault();
+  },
+  true,
+);
+
 if (!["data:", "chrome-extension:"].includes(location.protocol) || window !== top) {
   /** A page without areas is taken as shown this long after its markup, even if a picture never comes. */
   const PATIENCE_MS = 3000;
@@ -47,8 +58,6 @@ if (!["data:", "chrome-extension:"].includes(location.protocol) || window !== to
 
   /** @param {KeyboardEvent} event */
   const takeKey = (event) => {
-    const reloads = event.key === "F5" || ((event.ctrlKey || event.metaKey) && /^r$/i.test(event.key));
-    if (reloads) event.preventDefault();
     if (event.key !== " " || !event.isTrusted || study.gazevoteMarking) return;
     event.preventDefault();
     event.stopImmediatePropagation();

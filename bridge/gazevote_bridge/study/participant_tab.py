@@ -24,7 +24,7 @@ Steps = Generator[str, None, T]
 _FOLDER = Path(__file__).parent
 _POLL_MS = 10
 SHORTEST_DECISION_MS = 500
-"""An earlier press of the space bar is the second half of a double tap."""
+"""A key that ends a listing or a text any sooner is the second half of a double tap."""
 APPEARS_WITHIN_S = 30.0
 _PAPERS_LOOK = {"colour": "#e11d1d", "strength": 0.5}
 _NO_OVERLAYS = {"showGaze": False, "showOutlines": False, "showReading": False}
@@ -67,6 +67,7 @@ class ParticipantTab:
         self.page = browser.open("about:blank", switch_on=False)
         self._browser, self._study, self._stop = browser, study, stop
         self._heard: dict[str, Any] = {}
+        self._screen_url = ""
         self._cdp = browser.context.new_cdp_session(self.page)
         self._screen = Environment(loader=FileSystemLoader(_FOLDER), autoescape=True).get_template(
             "screen.html"
@@ -114,6 +115,7 @@ class ParticipantTab:
             questions=questions,
             buttons=buttons or [self._study.texts["next"]],
             texts=self._study.texts,
+            double_tap_ms=SHORTEST_DECISION_MS,
             fill=lambda text: text.replace("{question}", self._study.decision.text),
         )
         # A data address belongs to no site, so a screen can't be taken for a trial.
@@ -122,7 +124,7 @@ class ParticipantTab:
     def answers(self, name: str, watch: Callable[[], None] = lambda: None) -> Steps[dict[str, str]]:
         """Of the screen that is up. The place of the button that was pressed is under ""."""
         yield name
-        self.wait(lambda: "answers" in self._heard, watch)
+        self._wait_on_screen(lambda: "answers" in self._heard, watch)
         return dict(json.loads(self._heard["answers"]))
 
     def choose(self, name: str, title: str, text: str, *buttons: str) -> Steps[int]:
@@ -175,7 +177,8 @@ class ParticipantTab:
         points = self._study.calibration
         self._go(f"chrome-extension://{EXTENSION_ID}/calibration/index.html?stay=1&points={points}")
         yield "calibration"
-        return bool(self.wait(lambda: self._try("document.documentElement.dataset.finished")) == "accepted")
+        finished = self._wait_on_screen(lambda: self._try("document.documentElement.dataset.finished"))
+        return bool(finished == "accepted")
 
     def wait(self, found: Callable[[], T], watch: Callable[[], None] = lambda: None) -> T:
         while True:
@@ -185,6 +188,15 @@ class ParticipantTab:
             watch()
             if value := found():
                 return value
+
+    def _wait_on_screen(self, found: Callable[[], T], watch: Callable[[], None] = lambda: None) -> T:
+        """The browser's Home key leads away from it, and in full screen there is no way back."""
+        while True:
+            self.wait(lambda: True, watch)
+            if value := found():
+                return value
+            if self.page.url != self._screen_url:
+                self._go(self._screen_url)
 
     def _hear(self, what: str, value: Any) -> None:
         """The first word on each thing counts, and nothing ends a listing that was left."""
@@ -227,6 +239,7 @@ class ParticipantTab:
         except Error:
             # The error page of a listing that failed, or a site's own redirect, can get in the way once.
             self.page.goto(url)
+        self._screen_url = self.page.url
         self._heard.clear()
         self._forget_history()
 

@@ -3,6 +3,7 @@
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console
@@ -19,7 +20,7 @@ from gazevote_bridge.study.file import address, load_study
 from gazevote_bridge.study.folder import StudyFolder
 from gazevote_bridge.study.session import Session
 from gazevote_bridge.study.tables import write_tables
-from gazevote_bridge.study.withdrawal import forget_visits, other_files, withdraw
+from gazevote_bridge.study.withdrawal import forget_last_session, other_files, withdraw
 
 
 @contextmanager
@@ -49,11 +50,12 @@ def run_study(file: Path | None, out: Path, configure: Callable[[Path], BridgeCo
             tell(logged.detail)
     if not progress.finished:
         with sole_use(config.home):
-            forget_visits(config.home)
+            forget_last_session(config.home)
         tell(f"Participant {name}: {len(progress.trials)} of {study.trials} trials done. Ctrl-C interrupts.")
         with (
             listings(study, file.parent if file else Path()) as urls,
-            bridge_and_window(config, port) as (running, browser),
+            # The bridge stores the code that it is given, and there is no consent yet.
+            bridge_and_window(replace(config, participant=None, is_study=True), port) as (running, browser),
         ):
             session = Session(running, folder, progress, urls)
             # An exception in the middle of a call to Playwright would leave it unable to close the browser.
@@ -78,7 +80,9 @@ def run_withdrawal(out: Path, participant: str) -> None:
     folder = StudyFolder(out)
     with sole_use(_home()):
         code = withdraw(folder, _home(), participant)
-    print(f"{code} is removed from {out}, and that code is retired. Run evaluate again if you need it.")
+    print(f"{code} is removed from {out}, and that code is retired.")
+    print("Any evaluation, analysis or report there that held their data is deleted. Make those again.")
+    print("The study's browser starts anew, so answer any cookie banner in a dry run.")
     show_tables(out)
     if others := other_files(folder):
         print(f"Not gazevote's to delete, but check them for {code}: {', '.join(others)}")

@@ -44,6 +44,8 @@ function type(key, focused, t_ms) {
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
+  // The second half of a double tap would skip an instruction, or a notice for the experimenter.
+  if (!groups.length && event.timeStamp < Number(form.dataset.doubleTapMs)) return;
   send(/** @type {HTMLButtonElement} */ (event.submitter).value);
 });
 

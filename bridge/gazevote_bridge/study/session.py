@@ -80,7 +80,7 @@ class Session:
             if (yield from tab.choose("consent", texts["consent_title"], texts["consent"], *buttons)):
                 return
             progress.consented = now()
-            self._save()
+            self._folder.enrol(progress)
         if progress.opening is None:
             progress.opening = yield from tab.ask(
                 "opening", texts["opening_title"], study.questions("opening")

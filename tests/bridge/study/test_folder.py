@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -12,6 +13,8 @@ from gazevote_bridge.study.file import load_study
 from gazevote_bridge.study.folder import StudyFolder
 from gazevote_bridge.study.progress import Done
 from gazevote_bridge.study.tables import write_tables
+
+RELEASED = Path(__file__).parents[2] / "released/version-1/study"
 
 
 @pytest.fixture
@@ -118,6 +121,39 @@ def test_whoever_withdraws_leaves_no_trace_and_their_code_is_retired(enrol, fold
     texts = {path.name: path.read_text(encoding="utf-8") for path in folder.path.rglob("*") if path.is_file()}
     assert [name for name, text in texts.items() if "p01" in text or "a secret" in text] == ["retired.txt"]
     assert "stays" in texts["answers.csv"] and enrol().participant == "p03"
+
+
+def test_results_in_the_folder_go_with_whoever_they_are_of(folder, monkeypatch):
+    def gazevote(*words):
+        run = CliRunner().invoke(app, list(map(str, words)))
+        assert run.exit_code == 0, run.exception
+        return run.output
+
+    for place in (folder.path, folder.path / "pilot"):
+        shutil.copytree(RELEASED, place)
+    monkeypatch.chdir(folder.path)
+    for code in ("p01", "p02"):
+        gazevote("analyze", f"participants/{code}", "--out", f"of/{code}", "--format", "parquet")
+        gazevote("report", f"participants/{code}", "--out", f"of/{code}.html")
+    gazevote("evaluate", ".", "--truth", "truth.csv", "--out", "rates", "--no-baselines")
+    Path("rates/plot.R").touch()
+    # A report of many participants doesn't name them all.
+    monkeypatch.setattr("gazevote.report.contents.MAX_PEOPLE", 1)
+    gazevote("report", "participants", "--out", "all.html")
+    Path("all.html").write_bytes(Path("all.html").read_bytes().replace(b"p01", b"p03"))
+
+    assert "check them for p01: of, pilot, rates" in gazevote("study", "--out", ".", "--withdraw", "p01")
+    assert {path.parent.name for path in Path("of").rglob("*.parquet")} == {"p02"}
+    assert [path.name for path in Path().rglob("*.html")] == ["p02.html"]
+    assert [path.name for path in Path("rates").iterdir()] == ["plot.R"]
+    assert len(list(Path("pilot").rglob("*"))) == len(list(RELEASED.rglob("*")))
+
+
+def test_two_desks_on_one_folder_cannot_both_have_the_next_code(folder, load):
+    here, there = (folder.admit(None, load(""), "tracker", Settings()) for _ in range(2))
+    folder.enrol(here)
+    with pytest.raises(UserError, match="Somebody else has begun as p01"):
+        folder.enrol(there)
 
 
 def test_withdrawing_a_stranger_deletes_nothing(enrol, folder):
