@@ -3,52 +3,69 @@
 import { parentOf } from "./roots.js";
 
 const CLIPPED = "data-aoi-clipped";
-/** The thickest outline, and a pixel to spare. */
-const RIM_PX = 8;
-const MIN_ROOMY_PX = 100;
 const FLUSH_PX = 2;
 
 export class ClippedHighlights {
   /** @type {Set<Element>} */
   #watched = new Set();
+  /** @type {Map<Element, Element>} Those in view that are clipped, each with what is marked for it. */
+  #marked = new Map();
   /** It reports as an element comes into view, inline ones too, and forces no layout. */
-  #inView = new IntersectionObserver((entries) => {
-    /** @type {Map<Element, Element>} */
-    const clippers = new Map();
-    const shown = entries.filter((entry) => entry.isIntersecting && this.#watched.has(entry.target));
-    const looks = shown.map(({ target }) => ({ target, look: lookFor(target, clippers) }));
-    for (const { target, look } of looks) {
-      if (look) target.setAttribute(CLIPPED, look);
-      else target.removeAttribute(CLIPPED);
-    }
-  });
+  #inView = new IntersectionObserver(
+    (entries) => {
+      /** @type {Map<Element, Element>} */
+      const clippers = new Map();
+      const marked = new Map(this.#marked);
+      for (const { target, isIntersecting } of entries) {
+        const standIn = isIntersecting && this.#watched.has(target) && standInFor(target, clippers);
+        if (standIn) marked.set(target, standIn);
+        else marked.delete(target);
+      }
+      this.#mark(marked);
+    },
+    // The next slide of a gallery touches the frame, and is not in view for that.
+    { threshold: 0.001 },
+  );
 
   /** @param {Set<Element>} highlighted */
   follow(highlighted) {
-    for (const element of this.#watched.difference(highlighted)) {
-      this.#inView.unobserve(element);
-      element.removeAttribute(CLIPPED);
-    }
+    for (const element of this.#watched.difference(highlighted)) this.#inView.unobserve(element);
     for (const element of highlighted.difference(this.#watched)) this.#inView.observe(element);
     this.#watched = highlighted;
+    this.#mark(new Map(this.#marked.entries().filter(([element]) => highlighted.has(element))));
+  }
+
+  /** @param {Map<Element, Element>} marked */
+  #mark(marked) {
+    for (const standIn of new Set(this.#marked.values()).difference(new Set(marked.values())))
+      standIn.removeAttribute(CLIPPED);
+    for (const [element, standIn] of marked) {
+      const look = standIn === element ? "tint" : "frame";
+      if (standIn.getAttribute(CLIPPED) !== look) standIn.setAttribute(CLIPPED, look);
+    }
+    this.#marked = marked;
   }
 }
 
 /**
  * @param {Element} element
  * @param {Map<Element, Element>} clippers
- * @returns {"rim" | "tint" | undefined} Undefined if at least two sides of an outline can be seen.
+ * @returns {Element | undefined} Nothing if at least two sides of its outline can be seen. Else the frame that it
+ *   fills, which can have the outline in its place, or itself, for a tint.
  */
-function lookFor(element, clippers) {
-  const box = element.getBoundingClientRect();
-  const frame = clipperOf(element, clippers).getBoundingClientRect();
+function standInFor(element, clippers) {
+  const clipper = clipperOf(element, clippers);
+  const [box, frame] = [element, clipper].map((each) => each.getBoundingClientRect());
   /** @type {(start: "left" | "top", end: "right" | "bottom") => number} */
   const clippedSides = (start, end) =>
     box[end] - box[start] >= frame[end] - frame[start] - 2 * FLUSH_PX
       ? 2
       : [start, end].filter((side) => Math.abs(box[side] - frame[side]) <= FLUSH_PX).length;
-  if (!box.height || clippedSides("left", "right") + clippedSides("top", "bottom") < 3) return undefined;
-  return Math.min(box.width, box.height) >= MIN_ROOMY_PX && isRimFree(element, box) ? "rim" : "tint";
+  const sides = clippedSides("left", "right") + clippedSides("top", "bottom");
+  if (!box.height || sides < 3) return undefined;
+  if (sides === 3 || clipper.matches("html, body")) return element;
+  const outer = standInFor(clipper, clippers);
+  return outer === clipper ? element : (outer ?? clipper);
 }
 
 /**
@@ -65,21 +82,4 @@ function clipperOf(element, known) {
     (getComputedStyle(parent).overflow === "visible" ? clipperOf(parent, known) : parent);
   known.set(parent, clipper);
   return clipper;
-}
-
-/**
- * Whether no text lies near its edges.
- * @param {Element} element
- * @param {DOMRect} box
- */
-function isRimFree(element, box) {
-  const range = new Range();
-  const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
-  while (texts.nextNode()) {
-    range.selectNodeContents(texts.currentNode);
-    const { left, top, right, bottom, width } = range.getBoundingClientRect();
-    const gap = Math.min(left - box.left, top - box.top, box.right - right, box.bottom - bottom);
-    if (width && gap < RIM_PX) return false;
-  }
-  return true;
 }
