@@ -41,10 +41,13 @@ SCROLL = """new Promise((done) => {
   const step = (left) => left ? requestAnimationFrame(() => step(left - 1, scrollBy(0, 15))) : done();
   step(300);
 })"""
-CLOCK = '<div id="clock" style="position: fixed; right: 0"></div>'
+CLOCK = """<div id="clock" style="position: fixed; right: 0"></div>
+<div style="position: fixed; width: 100%"><div id="bar" style="height: 6px; background: red"></div></div>"""
 TICK = """async (ticks) => {
   while (ticks--) {
     clock.innerHTML = `<b>${Date.now()}</b>`;
+    clock.classList.toggle("odd");
+    bar.style.width = `${5 * ++bar.ariaValueNow}%`;
     await new Promise((done) => setTimeout(done, 1000));
   }
 }"""
@@ -119,7 +122,7 @@ def listing_rows(rig: Rig, folder: Path, aois: int) -> Iterator[Row]:
 
 
 def tick_rows(rig: Rig, folder: Path) -> Iterator[Row]:
-    """A clock on a long page. The first tick fills an empty element."""
+    """A clock and a progress bar on a long page, after the first ticks, which cost a scan."""
     cards = f"<main>{''.join(map(CARD.format, range(10_000)))}</main>".replace(' data-aoi="t', ' class="t')
     for by_rules in (False, True):
         file = folder / "page.html"
@@ -128,10 +131,12 @@ def tick_rows(rig: Rig, folder: Path) -> Iterator[Row]:
             rules = [rule for rule in RULES if by_rules and rule["aoi"] in ("photo", "price")]
             rig.browser.worker.evaluate(SAVE_RULES, [url.removesuffix("/page.html"), rules])
             page = rig.open(url)
-        page.wait_for_timeout(3000)
+        for _ in range(2):
+            page.evaluate(TICK, 1)
+            rig.sync()
         rig.sync()
         tick_ms = sum(our_time(rig, page, partial(page.evaluate, TICK, TICKS))[1]) / TICKS
-        what = "A clock's tick, 50,000 elements, 20,000 AOIs" + " from rules" * by_rules
+        what = "A tick of a clock and a progress bar, 50,000 elements, 20,000 AOIs" + " from rules" * by_rules
         yield Row(what, f"{tick_ms:.1f} ms", "", "", "under 10 ms", tick_ms < TICK_GOAL_MS)
         page.goto("about:blank")
 

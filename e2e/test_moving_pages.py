@@ -43,6 +43,40 @@ def test_only_a_tick_brings_no_new_scan(gaze_rig, serve, last_layout):
     assert scanned == CHANGES
 
 
+BARS = """<!doctype html><style>
+  #bar { width: 10%; height: 8px; background: red; transition: width 1ms } .off { visibility: hidden }
+  .menu { display: none; position: absolute; top: 0; width: 200px; height: 200px; background: red }
+  .open + .menu, body:has(.on) #far { display: block }
+</style><div style="height: 100px" data-aoi="price" id="price"></div>
+<div><div id="bar"></div></div><p>12<span id="colon">:</span>00</p>
+<div><b id="burger">Menu</b><div class="menu"></div></div><p><b id="remote">Far</b></p>
+<p><i id="pusher" style="display: inline-block">a</i><b data-aoi="town">Leeds</b></p>
+<div class="menu" id="far" style="left: 400px"></div>""" + CLOCKS[CLOCKS.index("<script>") :]
+ATTRIBUTE_CHANGES = [
+    ("bar.ariaValueNow = 1, colon.className = burger.className = pusher.className = 'new'", True),
+    ("bar.ariaValueNow = 2, bar.dataset.done = 2", False),
+    ("bar.style.width = '60%'", False),
+    ("colon.className = 'off'", False),
+    ("bar.style.height = '80px'", True),
+    ("pusher.style.width = '90px'", True),
+    ("burger.className = 'open'", True),
+    ("remote.className = 'on'", True),
+    ("remote.className = ''", True),
+    ("price.className = 'new'", True),
+]
+
+
+def test_a_ticking_attribute_brings_one_scan_unless_it_moves_something(gaze_rig, serve, last_layout):
+    page = gaze_rig.open(serve(BARS))
+    scanned = []
+    for change, _ in ATTRIBUTE_CHANGES:
+        before = last_layout()
+        page.evaluate(f"moveUnnoticed(); void ({change})")
+        page.evaluate("Promise.all(document.getAnimations().map((animation) => animation.finished))")
+        scanned.append((change, last_layout() != before))
+    assert scanned == ATTRIBUTE_CHANGES
+
+
 SHOW = """<!doctype html><style>
   .slide { position: absolute; left: 50px; top: 700px; width: 400px; height: 200px; background: #def }
   .slide { opacity: 0; animation: turn 3000s infinite }

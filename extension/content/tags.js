@@ -26,7 +26,7 @@ export class Tags {
   /** @type {Map<Element, Tag>} */
   all = new Map();
   /**
-   * Is offered each change of text or children that involves no AOI. What it takes is not passed to `mutated`.
+   * Is offered each change that adds, removes or renames no AOI. What it takes is not passed to `mutated`.
    * @type {(record: MutationRecord) => boolean}
    */
   takeEdit = () => false;
@@ -37,7 +37,7 @@ export class Tags {
   });
   #doneThisFrame = false;
   #stale = { rules: false, tags: false };
-  /** @type {Set<Node>} Where text or children have changed with no AOI among them. */
+  /** @type {Set<Node>} Where text, children or classes have changed with no AOI among them. */
   #edited = new Set();
   #hooks;
   #signal;
@@ -89,9 +89,11 @@ export class Tags {
       hasNewElements ||= elements.length > 0;
       this.#stale.tags ||=
         OWN_ATTRIBUTES.has(name ?? "") || elements.some((e) => e.matches(TAGGED) || e.querySelector(TAGGED));
-      changed ||= Boolean(name) || this.#stale.tags || !this.takeEdit(record);
-      this.#stale.rules ||= this.#stale.tags || RULE_ATTRIBUTES.has(name ?? "");
-      if (!name && !this.#stale.rules) this.#edited.add(target);
+      if (this.#stale.tags || !this.takeEdit(record)) changed = true;
+      const mayMatchAnew = RULE_ATTRIBUTES.has(name ?? "");
+      this.#stale.rules ||=
+        this.#stale.tags || (mayMatchAnew && this.all.has(/** @type {Element} */ (target)));
+      if ((!name || mayMatchAnew) && !this.#stale.rules) this.#edited.add(target);
       this.#stale.rules ||= this.#edited.size > MAX_EDITS;
       for (const node of addedNodes) {
         if (node instanceof Element && added.add(node) && !added.has(target)) this.#findComponents(node);

@@ -89,11 +89,12 @@ function isIcon(element) {
  * @typedef {ReturnType<typeof poseOf>} Pose
  * @param {Element} element
  */
-function poseOf(element) {
+export function poseOf(element) {
   const { opacity, visibility, display, zIndex, position } = getComputedStyle(element);
   const { left, top, right, bottom } = element.getBoundingClientRect();
   // From its parent, so that scrolling is not taken for movement.
-  const { x, y } = (position !== "fixed" && element.parentElement?.getBoundingClientRect()) || { x: 0, y: 0 };
+  const hasPlace = position !== "fixed" && display !== "none";
+  const { x, y } = (hasPlace && element.parentElement?.getBoundingClientRect()) || { x: 0, y: 0 };
   return {
     look: `${isTransparent(element, opacity)} ${visibility} ${display} ${zIndex}`,
     edges: [left - x, top - y, right - x, bottom - y],

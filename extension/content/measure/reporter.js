@@ -7,18 +7,13 @@ import { noteToggle } from "./order.js";
 import { Pacer } from "./pacer.js";
 import { round, toBox } from "./rect.js";
 import { covered, scan } from "./scan.js";
+import { Tickers } from "./tickers.js";
 import { Ticks } from "./ticks.js";
 
 /** These can move or uncover something without any change to the DOM. */
 const LAYOUT_EVENTS = [
   ...["load", "error", "toggle", "change", "slotchange", "focusin", "focusout", "pointerover", "pointerout"],
-  ...[
-    "transitionend",
-    "animationstart",
-    "animationend",
-    "contentvisibilityautostatechange",
-    "fullscreenchange",
-  ],
+  ...["click", "animationstart", "animationend", "contentvisibilityautostatechange", "fullscreenchange"],
 ];
 
 export class Reporter {
@@ -36,6 +31,7 @@ export class Reporter {
   #begun = false;
   #needsScan = true;
   #ticks = new Ticks();
+  #tickers = new Tickers();
   #animations;
   #pacer;
   #send;
@@ -66,7 +62,7 @@ export class Reporter {
     this.#animations = new AnimationWatch(changed, signal);
     tags.takeEdit = (record) => {
       this.#pacer.changed();
-      return this.#ticks.note(record);
+      return record.attributeName ? this.#tickers.note(record.target) : this.#ticks.note(record);
     };
     const resizes = new ResizeObserver(changed);
     resizes.observe(document.documentElement);
@@ -92,7 +88,15 @@ export class Reporter {
     root.addEventListener("scroll", (event) => this.#scrolled(event), options);
     root.addEventListener("beforetoggle", noteToggle, options);
     for (const type of LAYOUT_EVENTS) root.addEventListener(type, () => this.changed(), options);
+    const eased = (/** @type {Event} */ { target }) =>
+      this.#tickers.note(target) ? this.#pacer.changed() : this.changed();
+    root.addEventListener("transitionend", eased, options);
     this.changed();
+  }
+
+  /** Whether a child frame has areas of its own. */
+  get hasTaggedFrames() {
+    return Boolean(this.measurement?.layout.frames.length);
   }
 
   changed() {
@@ -135,11 +139,15 @@ export class Reporter {
   *#measure(tags) {
     tags.retag();
     const last = this.measurement;
-    if (last && !this.#needsScan && this.#ticks.leaveAsMeasured(last.extents)) return last;
+    const mayHold = last && !this.#needsScan;
+    if (mayHold && this.#ticks.leaveAsMeasured(last.extents) && this.#tickers.leaveAsMeasured()) return last;
     this.#needsScan = false;
     this.#ticks.forget();
     this.#animations.restart();
-    return yield* scan(tags, this.#frameTokens);
+    const judgeTickers = this.#tickers.restart();
+    const next = yield* scan(tags, this.#frameTokens);
+    judgeTickers(next.boxes.length === last?.boxes.length);
+    return next;
   }
 
   #isReady() {

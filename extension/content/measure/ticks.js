@@ -10,11 +10,11 @@ import { MIN_LETTERS } from "./text.js";
  */
 
 /** A fifth of a degree, which no tracker resolves. Digits differ in width, so a clock's box jitters. */
-const JITTER_PX = 8;
+export const JITTER_PX = 8;
 /** One line of floating text hides too little to matter, however long it gets. */
-const LINE_PX = 24;
+export const LINE_PX = 24;
 const MAX_TICKS = 200;
-const SHEETS = "style, link";
+export const SHEETS = "style, link";
 
 export class Ticks {
   /** @type {Set<Element>} The elements whose words have changed since the last check. */

@@ -22,7 +22,7 @@ export async function followRules(site) {
   let stopped = false;
   const cardItems = new CardItems();
 
-  /** @param {Set<Node>} [edited] The only nodes whose text or children have changed since the last call. */
+  /** @param {Set<Node>} [edited] The only nodes whose text, children or classes have changed since the last call. */
   function apply(edited) {
     if (!rules.length && !tagged.size) return;
     if (edited?.values().every((node) => isBeyondRules(node, rules))) return;
@@ -74,7 +74,8 @@ function isBeyondRules(node, rules) {
   if (!element || element.closest(`[${ITEM}]`) || element.querySelector(`[${AOI}]`)) return false;
   return rules.every(({ selector, fallback, label, price }) => {
     const css = fallback ? `${selector}, ${fallback}` : selector;
-    if (/:has|:empty/.test(css) || element.querySelector(css)) return false;
+    if (/:has|:empty|[+~]/.test(css) || element.querySelector(css)) return false;
+    if (!element.hasAttribute(AOI) && element.matches(css)) return false;
     // A caption holds no digit.
     if (label && (element.closest(css) || !/\d/.test(element.textContent))) return false;
     return !(price && element.closest(css));
