@@ -10,7 +10,7 @@ class GlanceCard:
         self.rig, self.page = rig, page
         self._cdp = page.context.new_cdp_session(page)
 
-    def _nodes(self):
+    def _nodes(self, roles=("region", "button")):
         self.rig.sync()
         nodes = {node["nodeId"]: node for node in self._cdp.send("Accessibility.getFullAXTree")["nodes"]}
         found = [
@@ -20,10 +20,13 @@ class GlanceCard:
         ]
         for node in found:
             found.extend(nodes[child] for child in node.get("childIds", ()) if child in nodes)
-        return [node for node in found if node.get("role", {}).get("value") in ("region", "button")]
+        return [node for node in found if node.get("role", {}).get("value") in roles]
 
     def buttons(self):
         return [node["name"]["value"] for node in self._nodes()[1:]]
+
+    def text(self):
+        return " ".join(node["name"]["value"] for node in self._nodes(["StaticText"]))
 
     def box(self, name="At a glance"):
         """Left, top, right and bottom of the card, or of the button whose name begins so."""

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from gazevote_bridge.engine.commands import Choose
+from gazevote_bridge.engine.commands import Choose, SetPin
 from gazevote_bridge.sites import serve_site
 from gazevote_bridge.testing import Viewer, launch
 
@@ -31,6 +31,8 @@ CARDS = """<!doctype html><style>li { float: left; width: 400px; height: 300px; 
     .observe(document, { subtree: true, attributes: true, childList: true });
 </script>"""
 ATTIC = '<!doctype html><h1>Attic with a view</h1><p data-aoi="price">€700</p><p data-aoi="size">17 m²</p>'
+FRAMED = """<!doctype html><h1>Attic</h1><div data-aoi="text" style="width: 0">Close to the <b>harbour</b><br>
+and the park<ul><li>Nurse<div>Bakes bread</div></ul></div><iframe src="inner.html"></iframe>"""
 STORED = """async () => JSON.stringify([await chrome.storage.session.get(), await chrome.storage.local.get(),
   await (await import("/shared/disk.js")).disk.get(null)])"""
 
@@ -65,9 +67,20 @@ def test_the_sixth_room_shows_what_matters_and_compare_has_all_six(gaze_rig, gla
         page.set_viewport_size({"width": 1366, "height": 700})
         card = glance_card(page)
         expect(page.locator("[data-aoi=commute]")).not_to_be_in_viewport()
-        areas = sorted(card.buttons()[4:])
-        assert [area.split()[0] for area in areas] == ["Commute", "Costs", "Flatmates"]
-        assert areas[1].startswith(f"Costs {totals[page.url]}")
+        areas = {area.split()[0]: area for area in card.buttons()[4:]}
+        assert areas.keys() >= {"Commute", "Flatmates"}
+        assert "On foot" in areas["Commute"]
+        _, top, _, bottom = card.box("Commute")
+        assert bottom - top > 80, "it has room for all its lines"
+        expect(page.locator("[data-aoi=costs]")).to_be_in_viewport(ratio=1)
+        for aoi in card.covered_aois():
+            expect(page.locator(f"[data-aoi={aoi}]")).to_have_attribute("data-aoi-state", "faded")
+        # It gives way as soon as the person scrolls, and covers no area where all that matters is in view.
+        page.evaluate("scrollTo(0, 100)")
+        assert card.buttons() == ["Show what matters at a glance"]
+        page.evaluate("scrollTo(0, 0)")
+        page.set_viewport_size({"width": 1920, "height": 990})
+        assert any(name.startswith(f"Costs {totals[page.url]}") for name in card.buttons())
         assert card.covered_aois() == []
         with gaze_rig.context.expect_page() as opened:
             card.click("Compare")
@@ -204,13 +217,43 @@ def test_each_listing_of_a_single_page_app_has_one_row(gaze_rig, serve, compare)
         "show('B', '€3')",
         "show('C', '€4'), history.pushState(null, '', '?object=1')",
         "history.pushState(null, '', '?object=2'), show('D', '€5')",
+        # The next listing takes a while to load.
+        "history.pushState(null, '', '?object=3')",
+        "show('E', '€6')",
     ):
         gaze_rig.look_at(page.locator("p"))
         page.evaluate(step)
     table = compare(url)
-    expect(titles(table)).to_have_count(4)
+    expect(titles(table)).to_have_count(5)
     table.get_by_label("Sort by Listing").click()
-    expect(table.locator("td.area")).to_have_text(["€2", "€3", "€4", "€5"])
+    expect(table.locator("td.area")).to_have_text(["€2", "€3", "€4", "€5", "€6"])
+
+
+def test_undo_and_the_rows_stay_with_their_participant(gaze_rig, serve, compare):
+    url = serve(ATTIC)
+    gaze_rig.open(url)
+    table = compare(url)
+    table.get_by_label("Remove Attic").click()
+    expect(table.get_by_text("Undo")).to_be_visible()
+    gaze_rig.running.call(lambda bridge: bridge.command(Choose(participant="other")))
+    table.evaluate("dispatchEvent(new Event('focus'))")
+    expect(table.locator("#summary")).to_contain_text("by other")
+    expect(table.get_by_text("Undo")).to_be_hidden()
+
+
+def test_text_is_copied_as_it_reads_and_areas_in_frames_are_owned_up_to(
+    gaze_rig, serve, compare, glance_card
+):
+    url = serve({"index.html": FRAMED, "inner.html": '<p data-aoi="map">Map</p>'})
+    page = gaze_rig.open(url)
+    pin = SetPin(site=url[:-1], kind="detail", aoi="text", pin="always")
+    gaze_rig.running.call(lambda bridge: bridge.command(pin))
+    gaze_rig.sync()
+    assert "inside a frame are not copied" in glance_card(page).text()
+    table = compare(url)
+    expect(table.locator("tbody th")).to_contain_text("inside a frame are not copied")
+    lines = table.locator("td.area .text > *")
+    expect(lines).to_have_text(["Close to the harbour", "and the park", "Nurse · Bakes bread"])
 
 
 def test_a_page_keeps_no_copies_of_the_listings_that_it_has_left(gaze_rig):

@@ -75,6 +75,9 @@ def test_the_card_gathers_leads_moves_and_gives_way(gaze_rig, serve, teach, glan
     gaze_rig.look_at(facts)
     assert not any(metrics.sfx for metrics in gaze_rig.metrics().values())
 
+    moved = card.box()
+    page.reload()
+    assert card.box() == pytest.approx(moved, abs=1)
     card.click("Close")
     assert card.buttons() == []
     gaze_rig.wait(1000)
@@ -89,6 +92,11 @@ def test_the_card_gathers_leads_moves_and_gives_way(gaze_rig, serve, teach, glan
         }"""
     )
     assert page.evaluate("document.activeElement.localName") == "gazevote-glance"
+
+    page.mouse.dblclick(*card.middle("Move"))
+    assert card.covered_aois() == []
+    page.reload()
+    assert card.covered_aois() == []
 
 
 def test_folding_and_the_styles_of_a_study(gaze_rig, serve, teach, glance_card):

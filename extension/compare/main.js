@@ -78,7 +78,10 @@ async function askBridge() {
     (tabs.length ? tabs : [{ id: undefined }]).map(({ id }) => post("/status", { browser, tab: id })),
   ).catch(() => []);
   if (answers.length) localStorage.participant = answers[0].choices.participant;
-  owner.participant = localStorage.participant ?? "";
+  const participant = localStorage.participant ?? "";
+  // Undo must not put one person's row on another's list.
+  if (participant !== owner.participant) removed = undefined;
+  owner.participant = participant;
   await draw();
   await change((list) => {
     for (const { page } of answers) if (page && list.rows.length) list.ranked[page.kind] = page.ranked;
@@ -143,7 +146,8 @@ async function draw() {
   byId("empty").hidden = rows.length > 0;
   byId("removed").hidden = !removed;
   say(byId("removed-title"), removed ? `Removed: ${removed.row.title}` : "");
-  say(byId("summary"), `${rows.length} seen on ${host}`);
+  const by = ["", "default"].includes(owner.participant) ? "" : ` by ${owner.participant}`;
+  say(byId("summary"), `${rows.length} seen${by} on ${host}`);
   const dropped = `A list holds ${MAX_ROWS} rows, so ${list.dropped} with the least attention had to go. Stars stay.`;
   say(byId("dropped"), list.dropped ? dropped : "");
   if (focused) (byId(focused) ?? byId("undo")).focus({ preventScroll: true });
@@ -164,7 +168,12 @@ function exportCsv() {
   Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download }).click();
 }
 
-byId("add").addEventListener("change", () => byId("add").value && setColumn(byId("add").value, true));
+byId("add").addEventListener("change", async () => {
+  if (!byId("add").value) return;
+  await setColumn(byId("add").value, true);
+  await draw();
+  byId("head").querySelector("th:last-child").scrollIntoView({ block: "nearest", inline: "nearest" });
+});
 byId("keep").addEventListener("change", () => {
   const kept = byId("keep").checked;
   change((list) => Object.assign(list, { kept }));
@@ -173,8 +182,13 @@ byId("export").addEventListener("click", exportCsv);
 byId("undo").addEventListener("click", () =>
   change((list, contents) => {
     if (!removed) return;
-    list.rows.push(removed.row);
-    contents[removed.row.key] = removed.content;
+    const { row } = removed;
+    // A visit since may have listed it anew.
+    list.rows = [
+      ...list.rows.filter((other) => other.address !== row.address || other.title !== row.title),
+      row,
+    ];
+    contents[row.key] = removed.content;
     removed = undefined;
   }),
 );
@@ -184,6 +198,8 @@ byId("clear").addEventListener("click", async () => {
 });
 document.title = `Compare · ${host}`;
 document.addEventListener("visibilitychange", () => document.hidden || askBridge());
+// The side panel, where the participant is switched, leaves this page visible.
+addEventListener("focus", askBridge);
 watchShortlists((how) => {
   if (how === "forgotten") removed = undefined;
   // A table in the background is drawn when it comes back.

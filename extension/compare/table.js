@@ -1,13 +1,13 @@
 // Draws the table. All that comes from a page is set as text, and its pictures are stored copies.
 
 import { h } from "../content/tagging/element.js";
-import { labelOf, linesOf } from "../shared/label.js";
+import { IN_FRAMES, labelOf, linesOf } from "../shared/label.js";
 import { dwellOf } from "../shared/shortlist.js";
 
 /**
  * @typedef {import("../shared/shortlist.js").Row} Row
  * @typedef {import("../shared/shortlist.js").Excerpt} Excerpt
- * @typedef {Row & {picture?: string, values: Map<string, Excerpt>}} FullRow
+ * @typedef {Row & {picture?: string, hasFrames?: boolean, values: Map<string, Excerpt>}} FullRow
  * @typedef {{by: "attention" | "title" | "star" | "area", aoi?: string, descending: boolean}} Order
  *
  * @typedef {object} Actions
@@ -67,9 +67,8 @@ export function headRow(columns, order, actions) {
     {},
     heading("★", { by: "star", descending: true }, "stars"),
     heading("Listing", { by: "title", descending: false }),
-    ...areas,
     heading("Attention", { by: "attention", descending: true }),
-    h("td", { className: "remove" }),
+    ...areas,
   );
 }
 
@@ -87,7 +86,8 @@ export function bodyRow(row, columns, longestMs, actions) {
   const onclick = once(() => actions.remove(row));
   const remove = button(`remove ${key}`, "×", `Remove ${title}`, onclick, { className: "quiet" });
   const link = h("a", { id: `link ${key}`, href: url, target: "_blank", rel: "noreferrer" }, title);
-  const note = h("small", { className: "muted" }, row.opened ? "Opened" : "Seen in a list");
+  const seen = row.opened ? "Opened" : "Seen in a list";
+  const note = h("small", { className: "muted" }, row.hasFrames ? `${seen}. ${IN_FRAMES}` : seen);
   const hasPicture = columns.some((aoi) => row.values.get(aoi)?.picture);
   const picture = hasPicture
     ? undefined
@@ -96,11 +96,10 @@ export function bodyRow(row, columns, longestMs, actions) {
   return h(
     "tr",
     { className: starred ? "starred" : "" },
-    h("td", { className: "star" }, star),
+    h("td", { className: "star" }, star, remove),
     h("th", { scope: "row", className: "title" }, h("div", {}, ...image(picture), h("div", {}, link, note))),
-    ...columns.map((aoi) => valueCell(row.values.get(aoi))),
     h("td", { className: "attention" }, `${secondsOf(row)} s`, bar),
-    h("td", { className: "remove" }, remove),
+    ...columns.map((aoi) => valueCell(row.values.get(aoi))),
   );
 }
 

@@ -51,10 +51,12 @@ export function sortedByText(rows, textOf, descending) {
 
 /**
  * A spreadsheet would run a cell that begins like a formula, so such a one gets an apostrophe.
+ * One that expects semicolons ignores the quotes, and begins a cell after each semicolon and line break too.
  * @param {string[][]} rows
  */
 export function toCsv(rows) {
   /** @param {string} text */
-  const cell = (text) => `"${text.replace(/^(?=\s*[-=+@＝＋－＠])/, "'").replaceAll('"', '""')}"`;
+  const cell = (text) =>
+    `"${text.replace(/(?<=^|[;\t\n\r])(?=[\s"]*[-=+@＝＋－＠])/g, "'").replaceAll('"', '""')}"`;
   return rows.map((row) => `${row.map(cell).join(",")}\r\n`).join("");
 }

@@ -47,6 +47,7 @@ export class Copier {
   /** @type {{trial: string, after_decision?: boolean} | undefined} Set while this is a detail page's top frame. */
   #trial;
   #isOn = false;
+  #hasFrames = false;
   /** The listing that was copied last, to tell whether a decision has brought another to the same address. */
   #last = { trial: "", url: "", text: "", suffix: "", textBefore: "" };
   /** @type {Map<string | number, string>} By trial or item number. */
@@ -97,6 +98,12 @@ export class Copier {
     this.#changed();
   }
 
+  /** @param {boolean} hasFrames Whether some of the page's areas lie in frames, out of this one's reach. */
+  noteFrames(hasFrames) {
+    if (hasFrames !== this.#hasFrames) this.#changed();
+    this.#hasFrames = hasFrames;
+  }
+
   /** The worker may have restarted, and then knows nothing of this frame. */
   resend() {
     this.#sent.clear();
@@ -141,15 +148,19 @@ export class Copier {
   #copyListing({ trial, after_decision }) {
     const areas = listingAreas(this.#tags);
     this.#watchEdits([...areas.values()].flat());
-    if (!this.#isOn || !areas.size) return;
+    const hasFrames = this.#hasFrames;
+    if (!this.#isOn || !(areas.size || hasFrames)) return;
     const [values, url, last] = [valuesOf(areas), location.href, this.#last];
-    const text = values.map(([, excerpt]) => excerpt.text).join();
+    const title = titleOf(areas, document.querySelector("h1"));
+    const text = [title, ...values.map(([, { text, picture }]) => text || picture?.slice(-200))].join();
+    // A single-page app shows the last listing under the new address until the next has loaded.
+    if (trial !== last.trial && url !== last.url && text === last.text) return;
     if (trial !== last.trial) last.textBefore = after_decision && url === last.url ? last.text : "";
     if (url !== last.url) last.suffix = "";
     if (last.textBefore && last.textBefore !== text) last.suffix = ` ${trial}`;
     Object.assign(last, { trial, url, text });
-    const title = titleOf(areas, document.querySelector("h1")) || document.title || url;
-    this.#send(trial, { id: "", address: lastingAddress(url) + last.suffix, url, title, values });
+    const address = lastingAddress(url) + last.suffix;
+    this.#send(trial, { id: "", address, url, title: title || document.title || url, values, hasFrames });
   }
 
   #copyCards() {

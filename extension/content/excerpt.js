@@ -42,6 +42,10 @@ export function textIn(element, aoi = "") {
   let last;
   let caption = "";
   for (const node of textNodes(element)) {
+    if (node instanceof HTMLBRElement) {
+      if (last) last.endsLine = true;
+      continue;
+    }
     const words = node.data.replace(/\s+/g, " ");
     const word = words.trim() ? measure(node, words) : undefined;
     if (!word) {
@@ -56,18 +60,21 @@ export function textIn(element, aoi = "") {
   return text || caption;
 }
 
-/** @typedef {{words: string, parent: Element, start: DOMRect, end: DOMRect}} Word A text node that is shown. */
+/**
+ * @typedef {{words: string, parent: Element, start: DOMRect, end: DOMRect, endsLine?: boolean}} Word
+ *   A text node that is shown.
+ */
 
 /**
  * @param {Element} element
- * @returns {Generator<Text>}
+ * @returns {Generator<Text | HTMLBRElement>}
  */
 function* textNodes(element) {
   /** @type {Node[]} */
   const todo = [element];
   for (let count = 0; todo.length && count < MAX_NODES; count++) {
     const node = todo.pop();
-    if (node instanceof Text) yield node;
+    if (node instanceof Text || node instanceof HTMLBRElement) yield node;
     if (!(node instanceof Element) || (node !== element && NO_CONTENT.has(node.localName))) continue;
     const { display, opacity, textDecorationLine } = getComputedStyle(node);
     if (display === "none" || textDecorationLine.includes("line-through")) continue;
@@ -114,9 +121,22 @@ function separator(last, next) {
   const [lastRow, nextRow] = [last, next].map(({ parent }) => parent.closest("li, tr"));
   if (lastRow !== nextRow) return "\n";
   const isLevel = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > Math.min(a.height, b.height) / 2;
-  if (!isLevel) return lastRow || last.parent.closest("dt") ? " " : "\n";
+  if (!isLevel) {
+    const onlyWraps = !last.endsLine && blockOf(last.parent) === blockOf(next.parent);
+    if (onlyWraps || last.parent.closest("dt")) return " ";
+    return lastRow ? " · " : "\n";
+  }
   const gap = Math.max(b.left - a.right, a.left - b.right);
   const isCents = /\d$/.test(last.words) && /^\d\d(?!\d)/.test(next.words) && b.height < 0.85 * a.height;
   if (isCents && gap < b.height / 2) return ".";
   return gap > 2 || last.words.endsWith(" ") || next.words.startsWith(" ") ? " " : "";
+}
+
+/**
+ * @param {Element} element
+ * @returns {Element}
+ */
+function blockOf(element) {
+  const parent = element.parentElement;
+  return parent && getComputedStyle(element).display === "inline" ? blockOf(parent) : element;
 }

@@ -5,9 +5,9 @@ import { labelOf } from "../shared/label.js";
 const FOLDED = "data-aoi-folded";
 /** Folding anything lower would gain no room. */
 const MIN_HEIGHT_PX = 72;
-/** These can't show a name in place of their content. They stay faded. */
+/** These can't show a name in place of their content, or tell what the page is. They stay faded. */
 const UNFOLDABLE =
-  "img, svg, svg *, video, canvas, iframe, object, embed, textarea, select, html, body, tr, td";
+  "img, svg, svg *, video, canvas, iframe, object, embed, textarea, select, html, body, tr, td, h1, :has(h1)";
 const BUTTON = { tabindex: "0", role: "button", "aria-expanded": "false" };
 
 export class Folds {

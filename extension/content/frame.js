@@ -1,6 +1,6 @@
 // The extension's work in one frame, from when its site is switched on until the signal aborts.
 
-import { watchSettings } from "../shared/settings.js";
+import { saveSettings, watchSettings } from "../shared/settings.js";
 import { reportClicks } from "./clicks.js";
 import { Copier } from "./copier.js";
 import { Glance } from "./glance/card.js";
@@ -30,7 +30,8 @@ export class Frame {
   #rules;
   /** @type {import("../shared/protocol.js").Adaptation | undefined} */
   #adaptation;
-  #wants = { glance: false, fold: false };
+  /** @type {Pick<import("../shared/settings.js").Settings, "glance" | "fold" | "glanceSpots">} */
+  #wants = { glance: false, fold: false, glanceSpots: {} };
   #post;
   #events;
   #copier;
@@ -70,7 +71,10 @@ export class Frame {
     this.#copier = new Copier(this.#tags.all, send, () => this.#glance?.refresh(), signal);
     this.#overlay = new Overlay(this.#reporter);
     if (!FRAME) {
-      this.#glance = new Glance(this.#tags.all, this.#reporter, post, signal);
+      /** @param {import("./glance/card.js").Spot | undefined} spot */
+      const remember = (spot) => saveSettings({ glanceSpots: { ...this.#wants.glanceSpots, [site]: spot } });
+      const compare = () => post({ type: "compare" });
+      this.#glance = new Glance(this.#tags.all, this.#reporter, { compare, remember }, signal);
       this.#viewport = new Viewport(send, signal);
       this.#trials = new Trials(() => this.#beginTrial(), signal);
     }
@@ -177,13 +181,18 @@ export class Frame {
     const unpainted = style === "glance" ? { highlight: {}, fade: {} } : {};
     const isListing = adaptation?.kind === "detail";
     this.#painter.adapt({ ...(adaptation ?? NOTHING), ...unpainted }, fold);
-    this.#glance?.use(glance && isListing ? adaptation.ranked : [], !style);
+    this.#glance?.use({
+      ranked: glance && isListing ? adaptation.ranked : [],
+      inStudy: Boolean(style),
+      spot: style ? undefined : this.#wants.glanceSpots[this.site],
+    });
     this.#copier.use(Boolean(adaptation) && !style, isListing ? this.#trials?.current : undefined);
     if (!adaptation?.live) this.#events.forgetAttention();
   }
 
   #moved() {
     this.#overlay.redraw();
+    this.#copier.noteFrames(this.#reporter.hasTaggedFrames);
     // The card reports its own moves, and must not do so in the middle of a report.
     queueMicrotask(() => this.#glance?.follow());
   }

@@ -1,5 +1,7 @@
 // How the glance card, folds and Compare set out an area.
 
+export const IN_FRAMES = "Areas inside a frame are not copied.";
+
 /** A longer first line is prose, and is not set off. */
 const MAX_LEAD_CHARS = 48;
 

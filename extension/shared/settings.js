@@ -19,6 +19,8 @@ const DEFAULTS = {
   display: "",
   /** Whether a listing opens with the glance card. */
   glance: true,
+  /** @type {Record<string, import("../content/glance/card.js").Spot | undefined>} Where it was moved to, by site. */
+  glanceSpots: {},
   /** Whether faded sections shrink to their names. */
   fold: false,
   showGaze: false,

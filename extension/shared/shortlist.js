@@ -5,7 +5,11 @@ import { disk } from "./disk.js";
 
 /**
  * @typedef {{text: string, picture?: string}} Excerpt Plain text, and a picture's address.
- * @typedef {{picture?: string, values: [string, Excerpt][]}} Content What a row shows, by area.
+ *
+ * @typedef {object} Content What a row shows.
+ * @property {[string, Excerpt][]} values By area.
+ * @property {string} [picture]
+ * @property {boolean} [hasFrames] Whether more areas lie in frames, which are not copied.
  *
  * @typedef {object} Identity
  * @property {string} id A card's `data-aoi-item`. Empty for a listing's own page.
@@ -109,10 +113,9 @@ async function fitted(list, entries) {
   if (list.kept || !entries.length) return entries;
   const bytes = (await chrome.storage.session.getBytesInUse(null)) + JSON.stringify(entries).length;
   if (bytes < BYTES_WITH_PICTURES) return entries;
-  return entries.map(([key, { values }]) => [
-    key,
-    { values: values.map(([aoi, { text, picture }]) => [aoi, { text: text || (picture ? NO_ROOM : "") }]) },
-  ]);
+  /** @type {(value: [string, Excerpt]) => [string, Excerpt]} */
+  const inWords = ([aoi, { text, picture }]) => [aoi, { text: text || (picture ? NO_ROOM : "") }];
+  return entries.map(([key, { values, hasFrames }]) => [key, { values: values.map(inWords), hasFrames }]);
 }
 
 /** @param {Owner} owner */

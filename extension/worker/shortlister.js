@@ -177,14 +177,14 @@ function rowFor({ copy, stored }, list, owner) {
  * @param {Page["thumbnails"]} thumbnails
  * @returns {Promise<Content>}
  */
-async function withThumbnails({ picture, values }, thumbnails) {
+async function withThumbnails({ picture, values, hasFrames }, thumbnails) {
   /** @type {Content["values"]} */
   const small = [];
   for (const [aoi, excerpt] of values) {
     small.push([aoi, { text: excerpt.text, picture: await thumbnails.get(excerpt.picture ?? "") }]);
   }
   const isInAnArea = values.some(([, excerpt]) => excerpt.picture === picture);
-  return { picture: isInAnArea ? undefined : await thumbnails.get(picture ?? ""), values: small };
+  return { picture: isInAnArea ? undefined : await thumbnails.get(picture ?? ""), values: small, hasFrames };
 }
 
 /**
@@ -194,5 +194,5 @@ async function withThumbnails({ picture, values }, thumbnails) {
  */
 function merged(under, over) {
   const values = new Map([...(under?.values ?? []), ...(over?.values ?? [])]);
-  return { picture: over?.picture ?? under?.picture, values: [...values] };
+  return { picture: over?.picture ?? under?.picture, values: [...values], hasFrames: over?.hasFrames };
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { numberIn, sortedByText, toCsv } from "../../extension/compare/values.js";
-import { findRoom } from "../../extension/content/glance/room.js";
+import { findHome } from "../../extension/content/glance/room.js";
 import { overlaps } from "../../extension/content/measure/rect.js";
 import { MAX_ROWS } from "../../extension/shared/shortlist.js";
 import { isSameListing, makeRoom } from "../../extension/worker/rows.js";
@@ -49,6 +49,7 @@ test("a column sorts by number, with what has none last either way", () => {
 test("no cell of the export is a formula", () => {
   const csv = toCsv([["=1+1", " @SUM(A1)", "-2", 'a "b",\nc', "€5"]]);
   assert.equal(csv, `"'=1+1","' @SUM(A1)","'-2","a ""b"",\nc","€5"\r\n`);
+  assert.equal(toCsv([["a;=1+1\n@b - c"]]), `"a;'=1+1\n'@b - c"\r\n`);
 });
 
 test("a card and its page are one row, and two listings never are", () => {
@@ -67,15 +68,17 @@ test("a full list drops the card with least attention, and no star", () => {
   assert.deepEqual([list.dropped, ...list.rows.slice(0, 3).map(({ n }) => n)], [1, 0, 1, 3]);
 });
 
-test("the glance card finds room wherever there is some, and covers nothing that is taken", () => {
-  const [size, viewport] = [
-    { width: 200, height: 300 },
-    { width: 1000, height: 700 },
-  ];
+test("the glance card covers nothing that matters, and other areas only when that is worth it", () => {
+  const viewport = { width: 1000, height: 700 };
+  const sizeOf = ({ form, width }) => ({ width, height: form === "strip" ? 44 : 300 });
+  const unimportant = [{ left: 0, right: 1000, top: 0, bottom: 700 }];
   for (let top = 0; top < 700; top += 37) {
-    const taken = [{ left: 0, right: 1000, top, bottom: top + 150 }];
-    const place = findRoom(size, viewport, { along: "sides", margin: 8 }, taken, []);
-    assert.equal(Boolean(place), top >= 308 || top + 150 <= 392, String(top));
-    assert.ok(!place || !overlaps(place, taken[0]));
+    const important = [{ left: 0, right: 1000, top, bottom: top + 150 }];
+    const mustAvoid = { nothing: [...important, ...unimportant], unimportant: important };
+    const obstacles = { mustAvoid, unimportant, untagged: [] };
+    assert.equal(findHome(sizeOf, viewport, obstacles, false), undefined);
+    const { shape, place } = findHome(sizeOf, viewport, obstacles, true);
+    assert.equal(shape.form, top >= 304 || top + 150 <= 396 ? "card" : "strip", String(top));
+    assert.ok(!overlaps(place, important[0]));
   }
 });

@@ -1,109 +1,98 @@
 // The glance card: the areas that matter, gathered from wherever they are on a listing.
-// A page can feel out where the card is, so its form and place depend only on the verdict, on the page itself
+// A page can feel out where the card is, so its shape and place depend only on the verdict, on the page itself
 // and on what the person does with it.
 
 import { listingAreas } from "../copier.js";
 import { excerptOf } from "../excerpt.js";
-import { areasInView, contentInView, controlsInView } from "./obstacles.js";
-import { coveredArea, findRoom, isFree } from "./room.js";
+import { areasInView, obstaclesInView } from "./obstacles.js";
+import { alongSides, CARDS, findHome, isFree, TAB, USUAL_TOP_PX } from "./room.js";
 import { GlanceView } from "./view.js";
 
 /**
- * @typedef {import("./view.js").Form} Form
- * @typedef {import("../measure/rect.js").Rect} Rect
+ * @typedef {import("./room.js").Shape} Shape
  * @typedef {import("../measure/scan.js").Measurement} Measurement
+ * @typedef {{shape: Shape, x: number, y: number}} Spot Where the person put it, as shares of the room around it.
+ *
+ * @typedef {object} Wanted
+ * @property {string[]} ranked The areas to show, in order. With none there is no card.
+ * @property {boolean} inStudy Then it offers no Compare, and no spot is remembered.
+ * @property {Spot} [spot]
  */
 
 const MAX_AREAS = 8;
-/** @type {[Form, import("./room.js").Edges][]} The best first. */
-const FORMS = [
-  ["card", { along: "sides", margin: 8 }],
-  ["narrow", { along: "sides", margin: 8 }],
-  ["slim", { along: "sides", margin: 4 }],
-  ["strip", { along: "ends", margin: 4 }],
-  ["short-strip", { along: "ends", margin: 4 }],
-  ["short-strip", { along: "gaps", margin: 4 }],
-];
-/** A form that hides no more untagged text and pictures than this, about a word, is as good as any. */
-const NEGLIGIBLE_PX2 = 1000;
-const TAB_TOP_PX = 88;
 /** The card opens beside its tab, so that a double click doesn't land on its ×. */
 const BESIDE_TAB_PX = 24;
 
 export class Glance {
-  /** @type {string[]} */
-  #ranked = [];
-  #offersCompare = false;
+  /** @type {Wanted} */
+  #wanted = { ranked: [], inStudy: false };
   /** @type {GlanceView | undefined} */
   #view;
+  /** @type {import("./view.js").Area[]} */
+  #areas = [];
   #shown = "";
   /** @type {"automatic" | "by hand" | "closed"} Once the person has used it, it stays as they leave it. */
   #control = "automatic";
-  /** @type {{form: Form, place: Rect} | undefined} Where it found room. It comes back there when it can. */
+  /** @type {import("./room.js").Home | undefined} Where it found room. It comes back there when it can. */
   #home;
-  /** @type {{measurement?: Measurement, scrollY: number} | undefined} What the page was like at that search. */
-  #searched;
+  /** @type {Measurement | undefined} The one that the home was last checked against. */
+  #checked;
+  /** How far the page was scrolled as the card opened. Only there may it lie on an area. */
+  #startY = 0;
   #tags;
   #reporter;
-  #post;
+  #hooks;
 
   /**
    * @param {Map<Element, import("../tags.js").Tag>} tags
    * @param {import("../measure/reporter.js").Reporter} reporter
-   * @param {(message: object) => void} post
+   * @param {{compare: () => void, remember: (spot: Spot | undefined) => void}} hooks
    * @param {AbortSignal} signal
    */
-  constructor(tags, reporter, post, signal) {
+  constructor(tags, reporter, hooks, signal) {
     this.#tags = tags;
     this.#reporter = reporter;
-    this.#post = post;
-    const resized = () => {
-      this.#searched = undefined;
-      if (this.#view && this.#control === "by hand") this.#show(this.#view.form, this.#view.box);
-    };
-    addEventListener("resize", resized, { signal });
+    this.#hooks = hooks;
+    addEventListener("resize", () => this.#placeAfresh(), { signal });
   }
 
-  /**
-   * @param {string[]} ranked The areas to show, in order. With none there is no card.
-   * @param {boolean} offersCompare
-   */
-  use(ranked, offersCompare) {
-    if (offersCompare !== this.#offersCompare) this.#remove();
-    this.#ranked = ranked;
-    this.#offersCompare = offersCompare;
+  /** @param {Wanted} wanted */
+  use(wanted) {
+    if (wanted.inStudy !== this.#wanted.inStudy) this.#remove();
+    this.#wanted = wanted;
     this.refresh();
   }
 
   nextListing() {
     this.#control = "automatic";
-    this.#searched = undefined;
+    this.#startY = scrollY;
+    this.#home = this.#checked = undefined;
     this.refresh();
   }
 
   /** Reads the areas again. */
   refresh() {
-    const isWanted = this.#ranked.length && this.#control !== "closed" && this.#reporter.measurement;
-    const areas = isWanted ? this.#gather() : [];
+    const areas = this.#control !== "closed" && this.#reporter.measurement ? this.#gather() : [];
     if (!areas.length) return this.#remove();
-    if (JSON.stringify(areas) !== this.#shown) {
-      this.#shown = JSON.stringify(areas);
-      this.#view ??= this.#createView();
-      const { height } = this.#view.box;
-      this.#view.fill(areas);
-      if (this.#view.box.height !== height) this.#searched = undefined;
-      if (this.#control === "by hand") this.#show(this.#view.form, this.#view.box);
-    }
-    this.#place();
+    const { hasTaggedFrames } = this.#reporter;
+    const shown = JSON.stringify([areas, hasTaggedFrames]);
+    if (this.#view && shown === this.#shown) return this.#place();
+    this.#shown = shown;
+    this.#view ??= this.#createView();
+    const [before, { height }] = [this.#areas, this.#view.box];
+    this.#areas = areas;
+    this.#view.fill(areas, hasTaggedFrames);
+    // A clock in an area must not make the card jump.
+    if (areas.length === before.length && this.#view.box.height === height) this.#place();
+    else this.#placeAfresh();
   }
 
   /** The page has scrolled, or has been measured anew. */
   follow() {
-    if (this.#view) this.#place();
-    else if (!this.#searched && this.#reporter.measurement) {
-      this.#searched = { scrollY };
-      this.refresh();
-    }
+    if (this.#view) return this.#place();
+    if (this.#checked) return;
+    this.#checked = this.#reporter.measurement;
+    this.refresh();
   }
 
   /** Opens it, also if it was closed, and gives it the keyboard. */
@@ -112,31 +101,28 @@ export class Glance {
     if (!this.#view) return;
     this.#control = "by hand";
     const { left, top } = this.#view.box;
-    if (this.#view.form === "tab") {
-      this.#view.show("card", { left, top });
-      this.#show("card", { left: left ? this.#view.box.left - BESIDE_TAB_PX : BESIDE_TAB_PX, top });
-    }
+    if (this.#view.shape === TAB)
+      this.#show(CARDS[0], { left: left ? left - CARDS[0].width - 4 : BESIDE_TAB_PX, top });
     this.#view.focus();
   }
 
   /** @returns {import("./view.js").Area[]} */
   #gather() {
+    if (!this.#wanted.ranked.length) return [];
     const areas = listingAreas(this.#tags);
-    return this.#ranked
-      .filter((aoi) =>
-        areas.get(aoi)?.some((element) => element.getClientRects().length || element.firstChild),
-      )
+    return this.#wanted.ranked
+      .filter((aoi) => areas.get(aoi)?.some((each) => each.getClientRects().length || each.firstChild))
       .slice(0, MAX_AREAS)
       .map((aoi) => [aoi, excerptOf(aoi, areas.get(aoi) ?? []) ?? { text: "" }]);
   }
 
   #createView() {
-    this.#searched = undefined;
-    if (this.#control === "by hand") this.#control = "automatic";
+    this.#control = "automatic";
+    this.#startY = scrollY;
     return new GlanceView({
       go: (aoi) => this.#go(aoi),
       open: () => this.open(),
-      compare: this.#offersCompare ? () => this.#post({ type: "compare" }) : undefined,
+      compare: this.#wanted.inStudy ? undefined : this.#hooks.compare,
       shrink: () => {
         this.#control = "by hand";
         this.#shrink([]);
@@ -149,79 +135,104 @@ export class Glance {
       moved: () => {
         this.#control = "by hand";
         this.#reporter.cover(this.#view?.box);
+        this.#remember(this.#view?.spot);
+      },
+      findRoom: () => {
+        this.#remember(undefined);
+        this.nextListing();
       },
     });
   }
 
-  /** It keeps its place while that is free, and gives way to areas that scroll beneath it. */
+  /** @param {Spot | undefined} spot */
+  #remember(spot) {
+    this.#wanted.spot = spot;
+    if (!this.#wanted.inStudy) this.#hooks.remember(spot);
+  }
+
+  #placeAfresh() {
+    this.#home = this.#checked = undefined;
+    if (this.#view && this.#control === "by hand") this.#show(this.#view.shape, this.#view.box);
+    this.#place();
+  }
+
+  /** It keeps its home while that is free, and gives way to areas that scroll beneath it. */
   #place() {
-    const { measurement } = this.#reporter;
-    if (!this.#view || !measurement || this.#control !== "automatic") return;
-    const taken = areasInView(measurement);
-    const last = this.#searched;
-    const hasChanged = !last || (last.measurement !== measurement && last.scrollY === scrollY);
-    if (hasChanged) {
-      taken.push(...controlsInView());
-      this.#searched = { measurement, scrollY };
-      if (!last || !this.#home || !isFree(this.#home.place, taken))
-        this.#search(this.#view, taken, measurement);
+    const [view, { measurement }, { ranked }] = [this.#view, this.#reporter, this.#wanted];
+    if (!view || !measurement || this.#control !== "automatic") return;
+    const isAtStart = scrollY === this.#startY || scrollY === 0;
+    const isDue = !this.#checked || (isAtStart && this.#checked !== measurement);
+    const obstacles = isDue ? obstaclesInView(measurement, ranked) : undefined;
+    if (obstacles) {
+      this.#checked = measurement;
+      if (!this.#home || !isFree(this.#home.place, obstacles.mustAvoid[this.#home.covers]))
+        this.#home = this.#search(view, obstacles, isAtStart);
     }
-    if (this.#home && isFree(this.#home.place, taken)) {
-      if (hasChanged || this.#view.form === "tab") this.#show(this.#home.form, this.#home.place);
-    } else if (hasChanged || this.#view.form !== "tab") this.#shrink(taken);
+    const covers = isAtStart ? this.#home?.covers : "nothing";
+    const areas = areasInView(measurement);
+    const taken = covers === "unimportant" ? areas.filter(({ aoi }) => aoi && ranked.includes(aoi)) : areas;
+    if (this.#home && (covers === "anything" || isFree(this.#home.place, taken))) {
+      if (isDue || view.shape === TAB) this.#show(this.#home.shape, this.#home.place);
+    } else if (isDue || view.shape !== TAB) this.#shrink(obstacles?.mustAvoid.nothing ?? areas);
   }
 
   /**
    * @param {GlanceView} view
-   * @param {Rect[]} taken
-   * @param {Measurement} measurement
+   * @param {import("./obstacles.js").Obstacles} obstacles
+   * @param {boolean} isAtStart
+   * @returns {import("./room.js").Home | undefined}
    */
-  #search(view, taken, measurement) {
-    const content = contentInView(measurement);
-    let least = Number.POSITIVE_INFINITY;
-    this.#home = undefined;
-    for (const [form, edges] of FORMS) {
-      view.show(form, { left: 0, top: 0 });
-      const place = findRoom(view.box, view.viewport, edges, taken, content);
-      const covered = place ? coveredArea(place, content) : least;
-      if (place && covered < least) [this.#home, least] = [{ form, place }, covered];
-      if (least <= NEGLIGIBLE_PX2) return;
-    }
+  #search(view, obstacles, isAtStart) {
+    const elements = listingAreas(this.#tags);
+    const outOfView = this.#areas.filter(([aoi, { text }]) => {
+      const { top, bottom, height } = shownOf(elements.get(aoi))?.getBoundingClientRect() ?? new DOMRect();
+      // Half of a picture tells what it is.
+      return !height || top < 0 || bottom > innerHeight + (text ? 0 : height / 2);
+    });
+    view.keepWhenBrief(outOfView.map(([aoi]) => aoi));
+    const { spot } = this.#wanted;
+    if (spot) return { shape: spot.shape, place: view.showAt(spot), covers: "anything" };
+    const sizeOf = (/** @type {Shape} */ shape) => view.show(shape, { left: 0, top: 0 });
+    return findHome(sizeOf, view.viewport, obstacles, isAtStart && outOfView.length > 0);
   }
 
-  /** @param {Rect[]} taken */
+  /** @param {import("../measure/rect.js").Rect[]} taken */
   #shrink(taken) {
     if (!this.#view) return;
-    const edge = { left: this.#view.viewport.width, top: TAB_TOP_PX };
-    this.#view.show("tab", edge);
-    const place = findRoom(this.#view.box, this.#view.viewport, { along: "sides", margin: 0 }, taken, []);
-    this.#show("tab", place ?? edge);
+    const { viewport } = this.#view;
+    const atEdge = this.#view.show(TAB, { left: viewport.width, top: USUAL_TOP_PX });
+    this.#show(TAB, alongSides(atEdge, viewport, 0).find((place) => isFree(place, taken)) ?? atEdge);
   }
 
   /**
-   * @param {Form} form
+   * @param {Shape} shape
    * @param {{left: number, top: number}} corner
    */
-  #show(form, corner) {
-    this.#view?.show(form, corner);
-    this.#reporter.cover(this.#view?.box);
+  #show(shape, corner) {
+    this.#reporter.cover(this.#view?.show(shape, corner));
   }
 
   /** @param {string} aoi */
   #go(aoi) {
-    const elements = listingAreas(this.#tags).get(aoi) ?? [];
-    const element = elements.find((each) => each.checkVisibility()) ?? elements[0];
+    const element = shownOf(listingAreas(this.#tags).get(aoi));
     if (!element) return;
     this.#control = "by hand";
     const isTall = element.getBoundingClientRect().height > innerHeight;
     element.scrollIntoView({ block: isTall ? "start" : "center", behavior: "instant" });
-    this.#view?.pointAt(element.getBoundingClientRect());
+    const box = element.getBoundingClientRect();
+    this.#view?.pointAt(box);
+    if (!this.#view || isFree(this.#view.box, [box])) return;
+    this.#shrink([box]);
+    this.#view.focus();
   }
 
   #remove() {
     this.#view?.remove();
     this.#view = undefined;
-    this.#shown = "";
+    this.#areas = [];
     this.#reporter.cover(undefined);
   }
 }
+
+/** @param {Element[]} elements Of one area. */
+const shownOf = (elements = []) => elements.find((each) => each.checkVisibility()) ?? elements.at(0);

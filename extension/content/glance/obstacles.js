@@ -1,13 +1,31 @@
 // What the glance card must not cover, and what it had better not, in the viewport's pixels.
 
-import { isEmpty, overlaps } from "../measure/rect.js";
+import { contains, isEmpty, overlaps } from "../measure/rect.js";
 import { roots } from "../roots.js";
 
-/** @typedef {import("../measure/scan.js").Measurement} Measurement */
+/**
+ * @typedef {import("../measure/scan.js").Measurement} Measurement
+ * @typedef {import("../measure/rect.js").Rect} Rect
+ *
+ * @typedef {object} Obstacles
+ * @property {Record<"nothing" | "unimportant" | "anything", Rect[]>} mustAvoid By what the card may cover.
+ * @property {Rect[]} unimportant The areas that don't matter.
+ * @property {Rect[]} untagged Text and pictures outside all areas.
+ */
 
-const CONTROLS = "a[href], button, input, select, textarea, summary, iframe, [role=button], [onclick]";
+const ESSENTIALS = "h1, button, input, select, textarea, iframe, [role=button]:not([data-aoi-folded])";
+const LINKS = "a[href], summary, [onclick]";
+const OUTLINE_PX = 4;
 
-/** @param {import("../measure/rect.js").Rect} rect */
+/** @type {(rect: Rect) => Rect} */
+const withOutline = ({ left, top, right, bottom }) => ({
+  left: left - OUTLINE_PX,
+  top: top - OUTLINE_PX,
+  right: right + OUTLINE_PX,
+  bottom: bottom + OUTLINE_PX,
+});
+
+/** @param {Rect} rect */
 const isInView = (rect) =>
   !isEmpty(rect) && overlaps(rect, { left: 0, top: 0, right: innerWidth, bottom: innerHeight });
 
@@ -18,24 +36,43 @@ const isInView = (rect) =>
 export function areasInView({ boxes }) {
   return boxes
     .filter(({ owner, item, element }) => owner || item || element.localName === "iframe")
-    .map(({ layer, rect }) => layer.toClient(rect))
-    .filter(isInView);
-}
-
-export function controlsInView() {
-  return [...roots]
-    .flatMap((root) => [...root.querySelectorAll(CONTROLS)])
-    .map((control) => control.getBoundingClientRect())
+    .map(({ owner, layer, rect }) => ({ aoi: owner?.aoi, ...layer.toClient(rect) }))
     .filter(isInView);
 }
 
 /**
- * Text and pictures, tagged or not.
  * @param {Measurement} measurement
+ * @param {string[]} ranked The areas that matter.
+ * @returns {Obstacles}
  */
-export function contentInView({ content, layers }) {
+export function obstaclesInView(measurement, ranked) {
+  const areas = areasInView(measurement);
+  const unimportant = areas.filter(({ aoi }) => aoi && !ranked.includes(aoi));
+  const others = new Set(areas).difference(new Set(unimportant));
+  const important = [...others.values().map(withOutline), ...boxesOf(ESSENTIALS)];
+  const links = boxesOf(LINKS).filter((link) => !unimportant.some((area) => contains(area, link)));
+  const mustAvoid = {
+    nothing: [...important, ...links, ...unimportant],
+    unimportant: [...important, ...links],
+    anything: [],
+  };
+  return { mustAvoid, unimportant, untagged: untaggedInView(measurement) };
+}
+
+/** @param {string} selector */
+function boxesOf(selector) {
+  return [...roots]
+    .flatMap((root) => [...root.querySelectorAll(selector)])
+    .filter((element) => element.checkVisibility({ visibilityProperty: true }))
+    .map((element) => element.getBoundingClientRect())
+    .filter(isInView);
+}
+
+/** @param {Measurement} measurement */
+function untaggedInView({ content, layers }) {
   const byId = new Map(layers.map((layer) => [layer.id, layer]));
   return content
+    .filter(([element]) => element < 0)
     .map(([, layer, left, top, width, height]) => {
       const rect = { left, top, right: left + width, bottom: top + height };
       return byId.get(layer)?.toClient(rect) ?? rect;

@@ -16,7 +16,7 @@ section, .ring {
   position: absolute;
 }
 section {
-  display: flex; flex-direction: column; width: 296px; max-height: calc(100% - 16px); padding: 4px;
+  display: flex; flex-direction: column; width: var(--width); max-height: calc(100% - 16px); padding: 4px;
   border: 1px solid var(--line); border-radius: 12px; box-shadow: 0 4px 18px #0003;
   background: light-dark(#fff, #22252b); color: light-dark(#1b1f27, #e9ebef);
   font: 13px / 17px system-ui, sans-serif; direction: ltr; pointer-events: auto; user-select: none;
@@ -27,47 +27,53 @@ header button { height: 28px; padding: 0 8px; color: var(--muted); white-space: 
 .compare { color: var(--accent); font-weight: 600 }
 header :is(.shrink, .close) { flex: none; width: 22px; padding: 0; font-size: 16px; text-align: center }
 .areas { display: flex; flex-direction: column; min-width: 0; overflow: hidden auto }
-.area { display: flex; gap: 8px; align-items: center; min-width: 0; padding: 7px 8px }
-.area + .area { border-top: 1px solid var(--line); border-radius: 0 }
-.words { flex: 1; min-width: 0 }
-.name, .text { display: -webkit-box; -webkit-box-orient: vertical; overflow: hidden; overflow-wrap: anywhere }
-.name { -webkit-line-clamp: 1; color: var(--muted); font-size: 11px; font-weight: 600 }
-.text { -webkit-line-clamp: 5 }
-.text > * { display: block; unicode-bidi: plaintext }
-:where(.areas:has(> :nth-child(5))) .text { -webkit-line-clamp: 3 }
+.area { display: flex; flex: none; gap: 8px; align-items: center; min-width: 0; padding: 6px 8px }
+.area { border-top: 1px solid var(--line); border-radius: 0 }
+.words {
+  display: -webkit-box; flex: 1; min-width: 0; overflow: hidden; overflow-wrap: anywhere;
+  -webkit-box-orient: vertical; -webkit-line-clamp: calc(var(--lines) + 1);
+}
+.words > * { display: block; unicode-bidi: plaintext }
+.name { color: var(--muted); font-size: 11px; font-weight: 600 }
+.note { flex: none; max-width: 100%; padding: 4px 8px; align-self: center; color: var(--muted); font-size: 11px }
 .lead { font-size: 14px; font-weight: 650 }
 img { flex: none; width: 72px; height: 54px; border-radius: 6px; object-fit: cover }
-.open { display: none }
+.open, [data-form=brief] .in-view { display: none }
 
-[data-form=card] .areas:not(:has(> :nth-child(5))) .area:not(:has(.text)) {
-  flex-direction: column; align-items: stretch; gap: 3px;
-  img { width: 100%; height: 150px }
+section:not([data-form=strip]) { container-type: inline-size }
+@container (300px < width < 600px) {
+  .areas:not(:has(> :nth-child(5))) .picture {
+    flex-direction: column; align-items: stretch; gap: 3px;
+    img { width: 100%; height: calc(var(--lines) * 28px) }
+  }
 }
-[data-form=narrow] { width: 216px; .grip { padding-right: 0 } .compare { padding: 0 2px } .text { -webkit-line-clamp: 3 } }
-[data-form=slim] {
-  width: 152px;
-  header button { padding: 0 4px }
-  .area { padding: 6px }
-  .area:has(.text) img { display: none }
-  .text { -webkit-line-clamp: 3 }
-  img { width: 56px; height: 42px }
+@container (width > 600px) {
+  .areas { display: grid; grid-template-columns: repeat(auto-fit, minmax(220px, 1fr)) }
+  .area { align-items: start }
 }
-:is([data-form=slim], [data-form$=strip]) .grip { color: var(--muted); &::before { content: "⠿" } }
-[data-form$=strip] {
-  flex-direction: row-reverse; width: max-content; max-width: calc(100% - 8px); height: 44px; padding: 1px 4px;
+@container (width < 300px) { header button { padding: 0 4px } .area { padding-inline: 4px } }
+@container (width < 200px) {
+  .grip::before { content: "⠿" }
+  .area:not(.picture) img { display: none }
+}
+[data-form=strip] {
+  flex-direction: row-reverse; width: max-content; max-width: min(var(--width), 100% - 8px); height: 44px;
+  padding: 1px 4px; font-size: 12px;
   .areas { flex-direction: row; overflow: hidden }
-  .area { max-width: 340px; padding: 0 10px; border-top: 0 }
-  .area + .area { border-left: 1px solid var(--line) }
-  .text { -webkit-line-clamp: 1 }
-  .text > * { display: inline }
-  .text > :not(:last-child)::after { content: " · " }
+  .area { flex: 0 1 auto; max-width: 360px; padding: 0 8px; border-top: 0; border-right: 1px solid var(--line) }
+  .words { -webkit-line-clamp: 2 }
+  .words > * { display: inline }
+  .words > :not(:last-child)::after { content: " · " }
+  .words > .name::after { content: " " }
+  .lead { font-size: 13px }
+  .note { max-width: 130px; padding-block: 0 }
+  .picture { flex: none; gap: 0; .words { flex: 0 0 0 } }
   img { width: 48px; height: 34px }
-  .grip { padding: 0 6px }
+  .grip { padding: 0 6px; color: var(--muted); &::before { content: "⠿" } }
 }
-[data-form=short-strip] .area { max-width: 190px }
 [data-form=tab] {
-  width: 20px; height: 56px; padding: 0; border: 0; border-radius: 7px; background: var(--accent);
-  header, .areas { display: none }
+  height: 56px; padding: 0; border: 0; border-radius: 7px; background: var(--accent);
+  header, .areas, .note { display: none }
   .open { display: block; flex: 1; color: light-dark(#fff, #17191d); font-size: 18px; text-align: center }
   .open:hover { background: #0002 }
   .open:focus-visible { outline-color: currentColor; outline-offset: -4px }
