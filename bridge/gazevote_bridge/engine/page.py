@@ -103,6 +103,11 @@ class Page:
                 self.log.texts.follow(scene.detail[scene.is_text])
         self.note_shown(message.t_ms)
 
+    @property
+    def may_show_previous(self) -> bool:
+        """Whether a single-page app has a new address, and has not yet replaced what it showed before."""
+        return self._scrolls_to_start and bool(self._inherited)
+
     def _drop_previous_listing(self, t_ms: float) -> None:
         log, gone = self.log, self._inherited.difference(self.geometry.elements())
         log.shown = {

@@ -14,7 +14,6 @@ from gazevote_bridge.engine.profiles import fingerprint
 _CARDS = 3
 _LOADING_MS = 1_000.0
 """An AOI may gain its elements for this long after it has appeared."""
-_ALIKE_SHARE = 0.75
 
 
 def path_of(url: str) -> str:
@@ -53,7 +52,7 @@ class KindOfPage:
         repeated = sum(min(counts[aoi], first) >= _CARDS for aoi, (_, first) in self._first_seen.items())
         has_cards = 2 * repeated > len(counts)
         # A search with one or two hits repeats nothing.
-        is_alike = sum(aoi in known_results for aoi in counts) >= _ALIKE_SHARE * len(counts)
+        is_alike = all(aoi in known_results for aoi in counts)
         if not self.is_guess:
             self._lasted_ms[self.now] += max(t_ms - self._since_ms, 0)
             self._since_ms = max(t_ms, self._since_ms)

@@ -146,7 +146,8 @@ class Trials:
         site, url, was, was_guess = page.begin.site, page.begin.url, page.kind.now, page.kind.is_guess
         known = self.known_results(site, url)
         has_cards = page.kind.follow(counts, t_ms, known)
-        if has_cards and len(counts) <= self.learner.policy.max_aois and not counts.keys() <= set(known):
+        is_news = has_cards and not page.may_show_previous and not counts.keys() <= set(known)
+        if is_news and len(counts) <= self.learner.policy.max_aois:
             key = self.learner.key(site, "results")
             paths = self.learner.profile(key).results_paths | {path_of(url): tuple(counts)}
             self.learner.change(key, results_paths=dict(list(paths.items())[-_PATHS_KEPT:]))

@@ -153,6 +153,20 @@ def test_a_search_with_few_hits_stays_a_results_page_after_a_restart_too(desk, n
     assert desk.explanation().kind == "detail"
 
 
+def test_a_listing_with_an_area_that_the_cards_lack_is_no_search_with_one_hit(desk):
+    desk.begin(aois=CARDS * 4, path="?q=flat")
+    desk.begin(aois=(*CARDS, "text"), path="?object=7")
+    assert desk.explanation().kind == "detail"
+
+
+def test_cards_that_linger_under_a_listings_address_leave_it_a_detail_page(desk):
+    desk.begin(aois=CARDS * 4, path="search")
+    desk.begin(aois=CARDS * 4, path="flat/7")
+    desk.t_ms += 900
+    desk.lay_out(CARDS)
+    assert desk.explanation().kind == "detail"
+
+
 def test_similar_listings_that_load_late_leave_a_listing_a_detail_page(desk):
     desk.begin()
     desk.t_ms += 2_000
