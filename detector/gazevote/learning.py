@@ -13,7 +13,7 @@ import numpy as np
 from gazevote.metrics import Evidence
 from gazevote.policy import TRIALS_TO_PAINT, Policy, is_evidence, judged
 from gazevote.record import Exclusion, TrialRecord
-from gazevote.under_paint import State, measure_pull, pool_under_paint
+from gazevote.under_paint import Cutoffs, State, measure_pull, pool_under_paint
 from gazevote.votes import Plan, Rule, ScoreRule, Verdict, vote
 
 
@@ -69,7 +69,7 @@ def live_verdict(
     verdict = vote(latest, keep, highlight)
     if not isinstance(keep, ScoreRule) or all(trial.paint is None for trial in latest):
         return verdict
-    cutoffs = keep.cutoff, highlight.cutoff if isinstance(highlight, ScoreRule) else np.inf
+    cutoffs = Cutoffs(keep.cutoff, highlight.cutoff if isinstance(highlight, ScoreRule) else np.inf)
     pooled = pool_under_paint(latest, standing.states, standing.pull, cutoffs)
     # The unadapted trials that the votes rest on may be much older.
     votes = vote([trial for trial in trials if trial.counts][-policy.evidence_trials :])

@@ -74,10 +74,11 @@ def trial_score(dwell_ms: Floats, looks_needed: Floats, tuning: Tuning = TUNING)
 
 
 def rescored(score: Floats, gain: Floats) -> Floats:
-    """What a trial's scores would have been with `gain` times the attention on each AOI."""
+    """What the scores, of the shape (trials, AOIs), would have been with `gain` times the attention."""
     attention = np.maximum(score, 0) ** (1 / TUNING.contrast)
-    change = _over_typical(attention * gain) / np.maximum(_over_typical(attention), 1e-12)
-    return score * change**TUNING.contrast
+    typical, gained = (np.linalg.norm(each, axis=1, keepdims=True) for each in (attention, attention * gain))
+    changed: Floats = score * (gain * typical / np.maximum(gained, 1e-12)) ** TUNING.contrast
+    return changed
 
 
 def attended(dwell_ms: Floats, visits: Floats, looks_needed: Floats) -> Bools:

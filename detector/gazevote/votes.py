@@ -6,7 +6,6 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from gazevote.arrays import Bools, Floats, Ints
 from gazevote.metrics import METRICS, Evidence
@@ -138,7 +137,7 @@ def vote(
     z = np.zeros((len(names), len(METRICS)))
     np.add.at(z, aoi[votes], np.concatenate([z[:0], *(trial.z for trial in used if trial.counts)]))
     z /= np.maximum(voted, 1)[:, None]
-    pooled = pool_scores(used, tuning=tuning)
+    pooled = _pool_scores(used, aoi, tuning)
     if not isinstance(keep, ScoreRule):
         # To the votes, an AOI that was in no counting trial is unknown.
         known = voted > 0
@@ -156,8 +155,7 @@ def number_aois(trials: Sequence[Evidence]) -> tuple[tuple[str, ...], Ints]:
     return tuple(index), np.array(aoi, dtype=np.intp)
 
 
-def pool_scores(trials: Sequence[Evidence], weights: ArrayLike = 1.0, tuning: Tuning = TUNING) -> Pooled:
-    """The graded rule's pooling, in the order of `number_aois`. `weights` has one entry for each trial."""
+def _pool_scores(trials: Sequence[Evidence], aoi: Ints, tuning: Tuning) -> Pooled:
     rows = [np.empty((3, 0))]
     for trial in trials:
         if trial.dwell_ms is None or trial.attended is None:
@@ -165,6 +163,6 @@ def pool_scores(trials: Sequence[Evidence], weights: ArrayLike = 1.0, tuning: Tu
         else:
             rows.append(np.array([trial.score, trial.dwell_ms, trial.attended]))
     score, dwell_ms, attended = np.concatenate(rows, axis=1)
-    weight_ms = np.multiply(weights, [trial_weight_ms(trial.dwell_ms) for trial in trials])
+    weight_ms = [trial_weight_ms(trial.dwell_ms) for trial in trials]
     row_weight_ms = np.repeat(weight_ms, [len(trial.aois) for trial in trials])
-    return pool(number_aois(trials)[1], score, dwell_ms, attended > 0, row_weight_ms, tuning)
+    return pool(aoi, score, dwell_ms, attended > 0, row_weight_ms, tuning)

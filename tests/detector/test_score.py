@@ -132,7 +132,7 @@ def test_any_trial_agrees_with_counting_milliseconds(looks):
 def test_rescoring_equals_scoring_the_changed_dwell(looks, gain):
     changed = [(aoi, ms * gain["abcde".index(aoi)] if aoi else ms) for aoi, ms in looks]
     before, after = (measure(trial(*each), last_look_ms=0).score for each in (looks, changed))
-    assert rescored(before, np.array(gain)) == pytest.approx(after)
+    assert rescored(before[None], np.array([gain]))[0] == pytest.approx(after)
 
 
 @given(st.lists(looks, min_size=1, max_size=6))

@@ -4,7 +4,7 @@ from hashlib import sha256
 from typing import Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, NonNegativeFloat, model_validator
 
 from gazevote import METRICS, SCORE_HIGHLIGHT, SCORE_KEEP, Evidence, Rule
 from gazevote.policy import Pin
@@ -31,7 +31,7 @@ class StoredTrial(Model):
     z: list[list[float]]
     score: list[float]
     counts: bool = True
-    dwell_ms: list[float] | None = None
+    dwell_ms: list[NonNegativeFloat] | None = None
     attended: list[bool] | None = None
     paint: list[Literal[-1, 0, 1]] | None = None
     outer_shares: dict[str, float] = {}

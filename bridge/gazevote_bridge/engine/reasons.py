@@ -18,14 +18,10 @@ def reason(verdict: Verdict, row: int, page_word: str) -> str:
     if pooled is None or not pooled.measured[row]:
         return f"Learned from {_count(verdict.trials[row], f'earlier {page_word}')}."
     looked, shown = pooled.looked[row], _count(pooled.measured[row], page_word)
-    if not looked:
-        return f"Not looked at on {shown}."
     seconds = pooled.dwell_ms[row] / 1000
     about = f"{seconds:.0f}" if seconds >= 1.95 else f"{max(seconds, 0.1):.1f}"
     text = f"Looked at on {looked} of {shown}, about {about} s{' each' if looked > 1 else ''}."
-    if isinstance(verdict.keep_rule, ScoreRule) and _rests_on_habit(verdict, row, verdict.keep_rule):
-        return f"{text} It stays because you check it nearly every time."
-    return text
+    return f"{text if looked else f'Not looked at on {shown}.'} {_why_held(verdict, row)}".rstrip()
 
 
 def certainty(verdict: Verdict, row: int) -> Certainty | None:
@@ -61,6 +57,23 @@ def why_unpainted(mode: Mode, trials_to_go: int, newest: Plan, known: Collection
         "Nothing is painted, because no area has clearly more or less of your attention than the others. "
         "That changes as you favour some, or pin them in the side panel."
     )
+
+
+def _why_held(verdict: Verdict, row: int) -> str:
+    """For an area whose state is not the one that its looks alone would give it."""
+    keep, highlight = verdict.keep_rule, verdict.highlight_rule
+    if verdict.pooled is None or not isinstance(keep, ScoreRule):
+        return ""
+    if _rests_on_habit(verdict, row, keep):
+        return "It stays because you check it nearly every time."
+    score, mean = verdict.score[row], verdict.pooled.mean[row]
+    if isinstance(highlight, ScoreRule) and score < highlight.cutoff <= mean:
+        return "It is highlighted once it clearly stands out without the paint's help."
+    if isinstance(highlight, ScoreRule) and mean < highlight.cutoff <= score:
+        return "It stays highlighted until you clearly pass it over."
+    if score < keep.cutoff <= mean:
+        return "It stays faded until it clearly draws your looks."
+    return "It stays until you ignore it altogether." if mean < keep.cutoff <= score else ""
 
 
 def _rests_on_habit(verdict: Verdict, row: int, keep: ScoreRule) -> bool:

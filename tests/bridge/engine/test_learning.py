@@ -53,14 +53,43 @@ def rows(desk):
     return {row.aoi: row for row in desk.explanation().rows}
 
 
-@pytest.mark.parametrize("paint_pull", [0, 0.5])
+@pytest.mark.parametrize("paint_pull", [0, 0.5, 0.8])
 def test_a_viewer_whose_interests_change_is_followed_within_ten_listings(desk, paint_pull):
     old, new = {"price", "map", "rating"}, {"photo", "text", "floor"}
     assert browse(desk, Viewer(old, paint_pull=paint_pull), 12)[-1][0] == old
-    highlight, fade = browse(desk, Viewer(new, paint_pull=paint_pull, seed=1), 11)[-1]
-    assert highlight >= new and not fade & new
-    # A highlight that itself draws looks is slower to go.
-    assert paint_pull or highlight == new
+    assert browse(desk, Viewer(new, paint_pull=paint_pull, seed=1), 11)[-1][0] == new
+
+
+def test_a_highlight_that_alone_draws_the_looks_is_lifted_and_one_that_was_needed_comes_back(desk):
+    def look(**ms):
+        desk.begin(by_person=True)
+        highlighted = desk.painted()[0]
+        for aoi in [*ms, *(highlighted - ms.keys())] * 2:
+            desk.look(aoi, ms=ms.get(aoi, 0) + 500 * (aoi in highlighted))
+        return highlighted
+
+    assert [look(price=1500, map=1500) for _ in range(12)][-1] == {"price", "map"}
+    painted = [look(price=900, photo=1200) for _ in range(11)]
+    assert {"photo"} in painted and painted[-1] == {"price", "photo"}
+    assert "map" in desk.painted()[1]
+
+
+def test_some_listings_turned_down_at_a_glance_are_no_change_of_interest(desk):
+    listings(desk, "price", "map", count=12)
+    for _ in range(3):
+        desk.look("price", None, "price", None, "price", ms=150)
+        desk.begin(by_person=True)
+        assert desk.painted() == only("price", "map")
+
+
+def test_a_faded_area_that_is_now_checked_each_time_returns(desk):
+    listings(desk, "price", "map", count=12)
+    for _ in range(5):
+        assert "seller" in desk.painted()[1]
+        desk.look("seller", ms=200)
+        desk.look(*["price", "map"] * 6, ms=900)
+        desk.begin(by_person=True)
+    assert desk.painted() == ({"price", "map"}, {"photo", "text", "facts"})
 
 
 def test_a_viewer_who_is_drawn_by_the_paint_keeps_the_same_verdict_for_fifty(desk):
@@ -72,8 +101,8 @@ def test_a_viewer_who_is_drawn_by_the_paint_keeps_the_same_verdict_for_fifty(des
 def test_a_pull_that_starves_a_plain_area_does_not_fade_it(desk):
     for number in range(30):
         desk.begin(by_person=True)
-        pull = 1 if number < 5 else 3
-        for aoi, ms in [("text", 1000), ("price", 700 * pull), ("map", 700 * pull), ("price", 700 * pull)]:
+        pull = 1 if number < 5 else 4
+        for aoi, ms in [("text", 900), ("price", 700 * pull), ("map", 700), ("price", 700 * pull)]:
             desk.look(aoi, ms=ms)
     assert desk.painted() == ({"price"}, {"photo", "facts", "seller"})
 
@@ -161,6 +190,15 @@ def test_each_area_has_a_reason_and_a_certainty(desk):
         "Looked at on 9 of 10 listings, about 0.2 s each. It stays because you check it nearly every time.",
         "fairly sure",
     )
+
+
+def test_an_area_that_keeps_its_state_against_its_looks_says_so(desk):
+    listings(desk, "price", "map", "text", count=10)
+    for _ in range(3):
+        listings(desk, "price", "map", count=2)
+        listings(desk, "price", "map", "text", count=1)
+    assert rows(desk)["text"].state == "highlighted"
+    assert rows(desk)["text"].reason.endswith("It stays highlighted until you clearly pass it over.")
 
 
 def test_a_page_without_paint_says_why(desk):
