@@ -15,13 +15,15 @@ from urllib.request import urlopen
 
 import polars as pl
 
-from benchmarks.public_data import decisions, recordings
+from benchmarks.public_data import choices, decisions, recordings
 from benchmarks.public_data.decisions import Tables
 
 GAZERE = "DFKI-Interactive-Machine-Learning/gazeRE-dataset", "d9fff6a1e8aa2e909b0dbf21e6a2104c4636d6db"
 TASKVIS = "MarcWong/Scanpath_Analysis", "375d22b823fef8be6167bb8acbe214d0aa2f8586"
 SCHULTE = "michaelschulte/InducingCognitiveProcesses", "56789996add94bdbee4c21820afca4bac3b60526"
 REHDER = "ajwills72/sixproblems", "984b2373589f7e615fa11e1f54362f4fb6c5841b"
+THOMAS = "athms/many-item-choice", "8c28ff4ec5bed3136047625cd31c9ddd7a7397ea"
+ADSERP = "andyed/approach-retreat", "c2247851fef6ad5692c2a20f9d24dae734511b12"
 LUND = "richardandersson/EyeMovementDetectorEvaluation", "74e1ffb9b23b0734b32dc0e5050b6cbabcf09283"
 HOOGE = "dcnieho/humanFixationClassification", "005966509d888453e7b266af3fdf19fdaf9e9552"
 CARR_FIXATIONS = "jwcarr/drift", "37d518a986207fb0ffb1bb0c736894f4d9d6c0bb", "data/fixations/sample.json"
@@ -76,6 +78,12 @@ SETS: dict[str, Callable[[Sources], Tables]] = {
     "rehder": lambda get: decisions.rehder(r_table(get.file(*REHDER, "data/rehder05tld.rda"))),
     "pascal": lambda get: decisions.pascal(get.openml(PASCAL)),
     "taskvis": lambda get: decisions.taskvis(get.tree(*TASKVIS) / "taskvis"),
+    "thomas": lambda get: choices.thomas(
+        get.file(*THOMAS, f"data/subject_files/sub-{person}_setsize-{size}_desc-gazes.csv")
+        for person in choices.THOMAS_PEOPLE
+        for size in (9, 16)
+    ),
+    "adserp": lambda get: choices.adserp(get.tree(*ADSERP) / "site/replay/data/trials"),
     "gazere-long": lambda get: recordings.gazere(get.tree(*GAZERE), "GoogleNQ"),
     "gazere-short": lambda get: recordings.gazere(get.tree(*GAZERE), "g-rel"),
     "lund": lambda get: recordings.lund(get.tree(*LUND)),

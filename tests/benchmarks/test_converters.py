@@ -112,6 +112,48 @@ def test_gazere_is_fetched_once_turned_upright_and_fit_to_analyse(convert, tmp_p
     assert results.fixations["aoi"].to_list() == ["p0"]
 
 
+def test_thomas_takes_the_first_choices_among_the_fewest_snacks(convert, tmp_path, monkeypatch):
+    header = "subject,setsize,trial,item,dur,onset,choice\n"
+    files = {
+        "few": "4,3,8,2,100.0,70.0,0\n4,3,8,0,50.0,200.0,0\n",
+        "more": "4,4,1,3,90.0,5.0,3\n4,4,2,1,9.0,5.0,1\n",
+    }
+    put(tmp_path, {name: header + rows for name, rows in files.items()})
+    monkeypatch.setattr(convert("choices"), "THOMAS_CHOICES", 2)
+    tables = convert("choices").thomas([tmp_path / "more", tmp_path / "few"])
+    assert tables["truth.csv"].filter(chosen=1).rows() == [
+        ("s4", "n4-1", "item3", 1),
+        ("s4", "n3-8", "item0", 1),
+    ]
+    convert("__main__").write(tables, tmp_path)
+    items = gazevote.analyze(tmp_path / "fixations.csv", aois=tmp_path / "aois.csv").items
+    assert dict(items.filter(trial="n3-8")["item", "dwell_ms"].rows()) == {
+        "item0": 50,
+        "item1": 0,
+        "item2": 100,
+    }
+
+
+def test_adserp_books_looks_to_the_nearest_result_and_cuts_them_before_the_click(convert, tmp_path):
+    def box(x, y):
+        return [{"location": {"x": x, "y": y}, "size": {"width": 100, "height": 50}}]
+
+    looks = [(300, 50, 90), (600, 350, 20), (900, 200, 400), (1200, 50, 220), (1500, 50, 220)]
+    search = {
+        "bboxes": {"organic_result": box(0, 200), "native_ad": box(0, 100), "dd_right": box(300, 0)},
+        "cursor": [{"t": 2400, "x": 10, "y": 210, "event": "click"}],
+        "fixations": [{"t": t, "x": x, "y": y, "duration": 200} for t, x, y in looks],
+    }
+    put(tmp_path, dict.fromkeys(["p004-b1-t2.json", "p005-b1-t2.json"], json.dumps(search)))
+    tables = convert("choices").adserp(tmp_path)
+    assert tables["truth.csv"].filter(chosen=1).rows() == [("p004", "b1-t2", "02_organic_result", 1)]
+    assert tables["fixations.csv"]["start_ms", "end_ms", "item"].rows() == [
+        (100, 300, "01_native_ad"),
+        (400, 600, "03_dd_right"),
+        (1000, 1100, "02_organic_result"),
+    ]
+
+
 def test_a_download_that_fails_leaves_nothing_behind(convert, tmp_path):
     sources = convert("__main__").Sources(tmp_path / "sources")
     with pytest.raises(OSError):
