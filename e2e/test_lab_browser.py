@@ -39,15 +39,23 @@ def test_the_zip_for_stores_pairs_under_another_id_and_asks_site_by_site(tmp_pat
         assert origins() == ["http://127.0.0.1/*"]
         # Nobody can click the browser's own question here, so its settings page allows the site beforehand.
         settings.goto("chrome://extensions")
-        settings.evaluate(
-            "([id, host]) => chrome.developerPrivate.addHostPermission(id, host)", [store_id, f"{site}*"]
-        )
+        for host in (f"{site}*", "https://shop.example:443/*"):
+            settings.evaluate(
+                "([id, host]) => chrome.developerPrivate.addHostPermission(id, host)", [store_id, host]
+            )
         popup.click("#on")
         page.bring_to_front()
         expect(popup.locator("#learning")).to_contain_text("Learning: 0 of 5")
         assert origins() == ["http://127.0.0.1/*", f"{site}*"]
         popup.click("#on")
-        popup.wait_for_function("async () => (await chrome.permissions.getAll()).origins.length === 1")
+        while origins() != ["http://127.0.0.1/*"]:
+            popup.wait_for_timeout(20)
+
+        # The question closes a real popup, so it falls to the worker to switch the site on.
+        popup.evaluate("chrome.storage.session.set({ askedSite: 'https://shop.example' })")
+        popup.evaluate("chrome.permissions.request({ origins: ['https://shop.example:443/*'] })")
+        while popup.evaluate("chrome.storage.local.get('sites')") != {"sites": ["https://shop.example"]}:
+            popup.wait_for_timeout(20)
 
 
 def test_a_display_is_known_under_a_new_id_and_asked_for_when_it_is_gone(serve, listing):

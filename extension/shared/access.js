@@ -46,9 +46,10 @@ export async function mayTakeScreenshots() {
 
 /** For the worker: keeps the sites' switches true to what the browser allows. */
 export function followAccess() {
-  chrome.permissions.onAdded.addListener(async () => {
+  chrome.permissions.onAdded.addListener(async ({ origins }) => {
     const { askedSite } = /** @type {{askedSite?: string}} */ (await chrome.storage.session.get("askedSite"));
-    if (!askedSite || !(await chrome.permissions.contains(accessTo(askedSite)))) return;
+    // The note outlives a refusal, so leave for all sites must not be taken for the answer.
+    if (!askedSite || !origins?.includes(patternOf(askedSite))) return;
     await chrome.storage.session.remove("askedSite");
     await switchSite(askedSite, true);
   });
