@@ -158,15 +158,10 @@ def test_the_experimenter_is_told_of_two_displays_an_offset_and_nothing_to_highl
     expect(desk.page.locator("#fault")).to_contain_text("Gaze was seen, but 6° from the dots")
     go_on_without_calibration()
 
-    # The price wins the first stage and the photo the later ones, so neither has votes from all three.
-    for x_px, ms in (
-        (210, 900),
-        (1500, 300),
-        (480, 300),
-        (660, 300),
-        (1500, 300),
-        *[(480, 300), (660, 300)] * 2,
-    ):
+    # The price wins the first stage and the photo the second, so neither has votes from all three.
+    price, photo, photo_too, blank = 210, 480, 660, 1500
+    looks = [(price, 1500), *((x_px, 300) for x_px in [blank, photo, blank, *[photo, photo_too] * 3])]
+    for x_px, ms in looks:
         tracker.point = (x_px / 1920, 150 / 1080)
         desk.page.wait_for_timeout(ms)
     tracker.point = (0.8, 0.8)

@@ -9,6 +9,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
+from gazevote.errors import UserError
 from gazevote_bridge.browser.window import bridge_and_window
 from gazevote_bridge.install.console import wait_until_told
 from gazevote_bridge.install.lock import sole_use
@@ -73,7 +74,12 @@ def run_study(file: Path | None, out: Path, configure: Callable[[Path], BridgeCo
         tell(f"{name} has finished.")
     else:
         tell(f"{name} has done {len(progress.trials)} of {study.trials}. Resume with --participant {name}")
-    show_tables(out)
+    try:
+        show_tables(out)
+    except UserError as error:
+        # Most often a spreadsheet has one open, and another --out would split the study.
+        cause = str(error).replace(", or choose another --out", "")
+        raise UserError(f"{cause} The session is saved, and --tables writes the tables again.") from None
 
 
 def run_withdrawal(out: Path, participant: str) -> None:

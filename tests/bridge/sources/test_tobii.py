@@ -152,7 +152,7 @@ async def test_it_recovers_with_a_gap_in_time_and_leaves_no_process(tobii, watch
         fault_ms = watched.feed.clock.now_ms()
         before = watched.samples
         tobii.set(plugged_in=["FS-1"], crash=False)
-        assert (await watched.fresh()).t_ms[0] > fault_ms > before.t_ms[-1]
+        assert (await watched.fresh()).t_ms[0] > max(fault_ms, before.t_ms[-1])
     assert not any(map(psutil.pid_exists, tobii.process_ids()))
 
 

@@ -149,6 +149,18 @@ def test_results_in_the_folder_go_with_whoever_they_are_of(folder, monkeypatch):
     assert len(list(Path("pilot").rglob("*"))) == len(list(RELEASED.rglob("*")))
 
 
+def test_a_table_that_cannot_be_replaced_after_a_session_loses_nothing(folder, monkeypatch):
+    monkeypatch.setattr("gazevote.tables.write._LOCK_PAUSES_S", ())
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    shutil.copytree(RELEASED, folder.path)
+    (folder.path / "incidents.csv").mkdir()
+    options = ["--out", str(folder.path), "--source", "simulated", "--participant", "p01"]
+    run = CliRunner().invoke(app, ["study", str(RELEASED.with_suffix(".toml")), *options])
+    assert str(run.exception).endswith(
+        "if it is open. The session is saved, and --tables writes the tables again."
+    )
+
+
 def test_two_desks_on_one_folder_cannot_both_have_the_next_code(folder, load):
     here, there = (folder.admit(None, load(""), "tracker", Settings()) for _ in range(2))
     folder.enrol(here)
