@@ -54,8 +54,8 @@ def test_slips_change_nothing_and_no_company_comes_twice(desk):
     desk.shown()
 
     pages = [page.request.get(re.sub(r"/\d+\?", f"/{number}?", page.url)).text() for number in range(1, 36)]
-    companies = {re.search("<h1>(.*)</h1>", html)[1] for html in pages}
-    assert len(companies) == 35 and page.inner_text("h1") in companies
+    companies = {re.search(r"<h1>(\w+)", html)[1] for html in pages}
+    assert len(companies) == 35 and page.inner_text("h1").split()[0] in companies
 
     desk.decide()
     desk.screen("after_trial", "1", "7", "Enter")

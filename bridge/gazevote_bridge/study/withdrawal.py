@@ -36,7 +36,7 @@ def withdraw(folder: StudyFolder, home: Path, participant: str) -> str:
     remove_results(folder)
     # A browser and its sites note visits in more places than can be listed, and an address holds the budget.
     for path in home.iterdir():
-        if path.name != LOCK_FILE:
+        if not path.name.startswith(LOCK_FILE):  # The lock has a journal while it is held.
             _remove(path)
     return code
 
