@@ -105,7 +105,12 @@ class Desk:
 
     def press(self, *keys):
         for key in keys:
-            self.page.keyboard.press(key)
+            try:
+                self.page.keyboard.press(key)
+            except Error as error:
+                # The key that ends a session can close the browser before it has come up again.
+                if "has been closed" not in error.message:
+                    raise
 
     def shown(self):
         """Waits until a listing has areas and can be seen, and a frame more."""
