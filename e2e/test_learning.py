@@ -91,3 +91,14 @@ def test_renaming_an_area_keeps_its_verdict_and_its_pin(gaze_rig, serve, listing
     expect(panel.get_by_label("Pin photo as relevant")).to_have_value("always")
     panel.get_by_label("Delete map").click()
     expect(panel.locator("#rows .name")).to_have_text(["photo", "rent"])
+
+    # Without its secret, the browser is as cut off as when no bridge runs.
+    worker = gaze_rig.browser.worker
+    secret = worker.evaluate("async () => (await chrome.storage.local.get('secret')).secret")
+    gaze_rig.browser.configure(secret="")
+    panel.get_by_label("Name of rent").fill("cost")
+    panel.get_by_label("Name of rent").press("Enter")
+    while not worker.evaluate("async () => (await chrome.storage.local.get()).unsentRenames?.length"):
+        panel.wait_for_timeout(20)
+    gaze_rig.browser.configure(secret=secret)
+    expect(page.locator("[data-aoi=cost]")).to_have_attribute("data-aoi-state", "highlighted")

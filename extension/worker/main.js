@@ -5,7 +5,7 @@ import { askForDisplay, trackedDisplay } from "../shared/display.js";
 import { loadSettings, saveSettings, siteOf, switchSite, watchSettings } from "../shared/settings.js";
 import { showBadge } from "./badge.js";
 import { photograph } from "./photograph.js";
-import { followRenames } from "./renames.js";
+import { followRenames, sendRenames } from "./renames.js";
 import { followScreen, measureScreen } from "./screen.js";
 import { activeSite, followFrames, useSites } from "./sites.js";
 import { BridgeSocket } from "./socket.js";
@@ -25,7 +25,7 @@ let reporting = Promise.resolve();
 function receive(message) {
   if (message.type === "welcome") {
     report(async () => {
-      await Promise.all([sendScreen(), sendPreferences()]);
+      await Promise.all([sendScreen(), sendPreferences(), sendRenames()]);
       tabs.welcome = message;
       tabs.tellTops(message);
     });

@@ -1,6 +1,6 @@
 // Tells the bridge when a site's rules rename an area, so that its evidence and its pin follow.
 
-import { post } from "../shared/bridge.js";
+import { NO_BRIDGE, NOT_PAIRED, post } from "../shared/bridge.js";
 import { storageKey, targetKey } from "../shared/rules.js";
 
 /** @typedef {import("../shared/rules.js").Rule} Rule */
@@ -22,20 +22,43 @@ export function renames(before, after) {
   return moved;
 }
 
+let sending = Promise.resolve();
+
+/**
+ * Sends these renames, after those that no bridge has taken yet. What can't be sent waits in storage.
+ * @param {{site: string, old: string, new: string}[]} [added]
+ */
+export function sendRenames(added = []) {
+  sending = sending.then(async () => {
+    const { unsentRenames } = await chrome.storage.local.get({ unsentRenames: [] });
+    const unsent = [.../** @type {typeof added} */ (unsentRenames), ...added];
+    if (!unsent.length) return;
+    while (unsent.length && (await reachesBridge(unsent[0]))) unsent.shift();
+    await chrome.storage.local.set({ unsentRenames: unsent });
+  });
+  return sending;
+}
+
+/**
+ * One that the bridge refuses has reached it too, and must not hold up the others.
+ * @param {object} rename
+ */
+function reachesBridge(rename) {
+  return post("/command", { type: "rename", ...rename }).then(
+    () => true,
+    ({ message }) => message !== NO_BRIDGE && message !== NOT_PAIRED,
+  );
+}
+
 /** It watches the stored rules, which covers the name field, Undo and Import alike. */
 export function followRenames() {
-  let sending = Promise.resolve();
   chrome.storage.local.onChanged.addListener((changes) => {
     for (const [key, change] of Object.entries(changes)) {
       if (!key.startsWith(storageKey(""))) continue;
       const site = key.slice(storageKey("").length);
       const { oldValue, newValue } = /** @type {any} */ (change);
-      for (const [old, name] of renames(oldValue?.rules ?? [], newValue?.rules ?? [])) {
-        // Without a bridge the area is simply learned anew, and the panel says so beside it.
-        sending = sending
-          .then(() => post("/command", { type: "rename", site, old, new: name }))
-          .catch(() => {});
-      }
+      const moved = renames(oldValue?.rules ?? [], newValue?.rules ?? []);
+      if (moved.size) sendRenames([...moved].map(([old, name]) => ({ site, old, new: name })));
     }
   });
 }
