@@ -114,8 +114,15 @@ def _page_only(screenshot: Image.Image, box: Box) -> Image.Image:
     scale = min(screenshot.width / width, screenshot.height / height)
     image = screenshot.convert("RGB").crop((0, 0, round(width * scale), round(height * scale)))
     left, right, bottom = (round(px * scale) for px in (width / 2 - 68, width / 2 + 76, 22))
-    corner = image.crop((round(left + 5 * scale), 0, round(left + 8 * scale), round(3 * scale)))
-    colour = corner.resize((1, 1)).tobytes() if corner.width and corner.height else b"\0\0\0"
-    if all(abs(seen - red) < 50 for seen, red in zip(colour, _SIGN_RED, strict=True)):
+
+    def is_red(from_px: float) -> bool:
+        spot = image.crop(
+            (round(left + from_px * scale), 0, round(left + (from_px + 3) * scale), round(3 * scale))
+        )
+        colour = spot.resize((1, 1)).tobytes() if spot.width and spot.height else b"\0\0\0"
+        return all(abs(seen - red) < 50 for seen, red in zip(colour, _SIGN_RED, strict=True))
+
+    # Red that goes on beside the sign's place is the page's own.
+    if is_red(5) and not is_red(-11):
         image.paste(image.crop((left - 8, 0, left - 7, bottom)).resize((right - left, bottom)), (left, 0))
     return image

@@ -215,14 +215,23 @@ def test_a_recording_shows_screenshots_reading_and_calibrations():
     assert "adapted: 1" in report.text and "0.42°" in report.text and "1 of 2" in report.text
 
 
-def test_the_sign_and_the_scrollbar_are_taken_out_of_a_screenshot_of_version_1():
+def reported_screenshot(*patches):
     path, old = Path(shutil.copy(RECORDING, ".")), Image.new("RGB", (2590, 1266), "white")
-    old.paste("#c5221f", (1152, 0, 1400, 36))
-    old.paste("grey", (2560, 0, 2590, 1266))
+    for patch in patches:
+        old.paste(*patch)
     old.save(jpeg := io.BytesIO(), "JPEG", quality=60)
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("UPDATE screenshots SET jpeg = ?", [jpeg.getvalue()])
-    assert np.array(Report(path).images[0]).min() > 230
+    return np.array(Report(path).images[0])
+
+
+def test_the_sign_and_the_scrollbar_are_taken_out_of_a_screenshot_of_version_1():
+    assert reported_screenshot(("#c5221f", (1152, 0, 1400, 36)), ("grey", (2560, 0, 2590, 1266))).min() > 230
+
+
+def test_a_logo_on_a_red_banner_is_not_taken_for_the_sign():
+    image = reported_screenshot(("#c5221f", (0, 0, 2560, 80)), ("white", (1250, 10, 1310, 40)))
+    assert image[25, 1280].min() > 230
 
 
 def test_out_is_never_an_input_or_a_folder():
