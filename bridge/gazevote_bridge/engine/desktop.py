@@ -1,5 +1,6 @@
 """One browser: its windows and pages on the tracked display, and the gaze that falls on them."""
 
+from collections.abc import Iterator, Mapping
 from math import inf
 
 from gazevote_bridge.engine.correction import Correction
@@ -131,3 +132,7 @@ class Desktop:
 def _holds(box: tuple[float, float, float, float], x: float, y: float) -> bool:
     left, top, width, height = box
     return left <= x < left + width and top <= y < top + height
+
+
+def all_pages(desktops: Mapping[str, Desktop]) -> Iterator[tuple[Desktop, Page]]:
+    return ((desktop, page) for desktop in desktops.values() for page in desktop.pages.values())

@@ -1,6 +1,6 @@
 """The engine's boundary. Time passes only with events, so the same events give the same outputs."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import inf
 
 from gazevote.offset import OffsetEstimator
@@ -15,7 +15,7 @@ from gazevote_bridge.engine.commands import (
     StudyOverride,
 )
 from gazevote_bridge.engine.correction import Correction
-from gazevote_bridge.engine.desktop import Desktop
+from gazevote_bridge.engine.desktop import Desktop, all_pages
 from gazevote_bridge.engine.events import (
     Closed,
     Commanded,
@@ -88,14 +88,11 @@ class Engine:
             case Commanded(t_ms, command):
                 self._obey(command, t_ms)
             case Closed(t_ms):
-                for desktop, page in list(self._pages()):
+                for desktop, page in list(all_pages(self._desktops)):
                     self._leave(desktop, page.begin.tab, t_ms)
         outputs = self._outputs.copy()
         self._outputs.clear()
         return outputs
-
-    def _pages(self) -> Iterator[tuple[Desktop, Page]]:
-        return ((desktop, page) for desktop in self._desktops.values() for page in desktop.pages.values())
 
     def _report(self, desktop: Desktop, message: Report | Optics) -> None:
         match message:
@@ -142,16 +139,16 @@ class Engine:
             self._correction.start_over(t_ms)
         elif isinstance(command, Rename):
             # A listing that is open holds gaze under both names.
-            for _, page in self._pages():
+            for _, page in all_pages(self._desktops):
                 page.log.was_tagging |= page.begin.site == command.site and page.in_view
         self._learner.obey(command)
         self._correction.switch(self._learner.choices.correct_offset, t_ms)
         if not isinstance(command, StudyOverride):
-            for desktop, page in self._pages():
+            for desktop, page in all_pages(self._desktops):
                 self._trials.take_plans(desktop, page, t_ms, person_acted=True)
 
     def _restart_trials(self, t_ms: float, site: str | None = None) -> None:
-        for desktop, page in self._pages():
+        for desktop, page in all_pages(self._desktops):
             if site in (None, page.begin.site):
                 self._finish(desktop, page, t_ms, was_decided=True)
                 page.restart(f"{page.begin.trial}@{t_ms:.0f}", t_ms, self._learner.override)
@@ -239,7 +236,7 @@ class Engine:
         self._ticked_ms = now_ms
         updates_live = now_ms - self._updated_ms >= self._setup.settings.live_every_ms
         self._updated_ms = now_ms if updates_live else self._updated_ms
-        for desktop, page in self._pages():
+        for desktop, page in all_pages(self._desktops):
             self._outputs += place_samples(desktop, page, now_ms - SETTLE_MS)
             # No layout follows a change of address if the page was rendered first.
             if page.kind.is_guess and now_ms - page.log.start_ms >= _TICK_MS:

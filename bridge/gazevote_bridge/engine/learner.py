@@ -48,13 +48,7 @@ class Learner:
         """As they were before "Learn again". They are never stored."""
         self._verdicts: dict[ProfileKey, tuple[object, Verdict]] = {}
         """The latest of each profile, with all that it was made from."""
-
-    @property
-    def policy(self) -> Policy:
-        policy, given = self._setup.settings.policy.for_rule(self.choices.keep), self.override.evidence
-        if given is None:
-            return policy
-        return replace(policy, learning_trials=max(len(given), 1), evidence_trials=len(given) + 1)
+        self.policy = self._policy()
 
     def key(self, site: str, kind: PageKind) -> ProfileKey:
         return ProfileKey(self.choices.participant, self._setup.gaze, site, kind)
@@ -198,6 +192,13 @@ class Learner:
             case StudyOverride():
                 self.override = command
                 self._unsaved.clear()
+        self.policy = self._policy()
+
+    def _policy(self) -> Policy:
+        policy, given = self._setup.settings.policy.for_rule(self.choices.keep), self.override.evidence
+        if given is None:
+            return policy
+        return replace(policy, learning_trials=max(len(given), 1), evidence_trials=len(given) + 1)
 
     def _all_trials(self, key: ProfileKey) -> dict[str, StoredTrial]:
         return self.profile(key).trials | self._unsaved[key]

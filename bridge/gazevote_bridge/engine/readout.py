@@ -10,7 +10,7 @@ from gazevote import TrialRecord, Verdict
 from gazevote.offset import OffsetEstimator
 from gazevote.votes import Plan
 from gazevote_bridge.engine.correction import Correction
-from gazevote_bridge.engine.desktop import Desktop
+from gazevote_bridge.engine.desktop import Desktop, all_pages
 from gazevote_bridge.engine.events import Send
 from gazevote_bridge.engine.explanation import Explanation, explain
 from gazevote_bridge.engine.page import Page
@@ -60,12 +60,14 @@ class Readout:
     def tracker_state(self, browser: str | None = None, tab: int | None = None) -> TrackerState | None:
         """With the areas of that tab that are too small. None where the pointer stands in for gaze."""
         logs = (
-            page.log for desktop, page in self._pages() if (desktop.browser, page.begin.tab) == (browser, tab)
+            page.log
+            for desktop, page in all_pages(self._desktops)
+            if (desktop.browser, page.begin.tab) == (browser, tab)
         )
         return None if self._correction.is_exact else tracker_state(self._correction, next(logs, None))
 
     def tabs(self) -> list[TabState]:
-        return [_state(desktop, page) for desktop, page in self._pages()]
+        return [_state(desktop, page) for desktop, page in all_pages(self._desktops)]
 
     def tab_in_view(self, x: float = inf, y: float = inf) -> TabState | None:
         """The one at these fractions of the display, or else the one in front."""
@@ -106,7 +108,7 @@ class Readout:
 
     def visible_aois(self) -> tuple[str, dict[str, Target]]:
         """The id of the first trial in view, and where its AOIs are on the display."""
-        for desktop, page in self._pages():
+        for desktop, page in all_pages(self._desktops):
             if page.in_view and (targets := visible_aois(desktop, page)):
                 return page.log.id, targets
         return "", {}
@@ -118,7 +120,7 @@ class Readout:
 
     def news_of_gaze(self) -> Iterator[Send]:
         """The attention and the reading of each page that has had fixations since the last call."""
-        for desktop, page in self._pages():
+        for desktop, page in all_pages(self._desktops):
             fixations = desktop.fixations(page) if page.in_view else []
             dwell_ms = sum(each.end_ms - each.start_ms for each in fixations if not isnan(each.page_x))
             # Both are found anew from the whole trial, so a very long one waits for more gaze.
@@ -128,9 +130,6 @@ class Readout:
                 if page.log.texts:
                     ratios = self._trials.learner.profile(key).read_ratios
                     yield Send(desktop.browser, reading_marks(page.begin.tab, page.log, fixations, ratios))
-
-    def _pages(self) -> Iterator[tuple[Desktop, Page]]:
-        return ((desktop, page) for desktop in self._desktops.values() for page in desktop.pages.values())
 
 
 def _state(desktop: Desktop, page: Page) -> TabState:

@@ -6,15 +6,15 @@ import polars as pl
 
 from gazevote.formats import exports, eyes
 from gazevote.formats.base import ReadOptions, in_time_order, screen_px, split_trials, without_empty
+from gazevote.formats.eyes import EYES
 from gazevote.formats.gaze_trial import GazeTrial
 from gazevote.tables.table import Table
 
-_EYES = ("left", "right")
 _CLOCKS = ("device_time_stamp", "system_time_stamp")
 _GAZE = "gaze_point_on_display_area"
 _TARGET, _ORIGIN = (f"gaze_{what}_in_user_coordinate_system" for what in ("point", "origin"))
 _POINTS = {
-    f"{eye}_{key}": axes for eye in _EYES for key, axes in ((_GAZE, "xy"), (_TARGET, "xyz"), (_ORIGIN, "xyz"))
+    f"{eye}_{key}": axes for eye in EYES for key, axes in ((_GAZE, "xy"), (_TARGET, "xyz"), (_ORIGIN, "xyz"))
 }
 
 
@@ -25,16 +25,16 @@ def recognises(keys: list[str]) -> bool:
 def read(table: Table, options: ReadOptions) -> Iterator[GazeTrial]:
     if not any(map(table.has, _CLOCKS)):
         table.require(_CLOCKS[0])
-    for eye in _EYES:
+    for eye in EYES:
         if table.has(f"{eye}_{_GAZE}_x") or table.has(f"{eye}_{_GAZE}_y"):
             table.require(f"{eye}_{_GAZE}_x", f"{eye}_{_GAZE}_y")
     width_px, height_px = screen_px(table, options)
-    text = ["participant", "trial", *(f"{eye}_gaze_point_validity" for eye in _EYES)]
+    text = ["participant", "trial", *(f"{eye}_gaze_point_validity" for eye in EYES)]
     numbers = [*_CLOCKS, *(f"{point}_{axis}" for point, axes in _POINTS.items() for axis in axes)]
-    numbers += [f"{eye}_pupil_diameter" for eye in _EYES]
+    numbers += [f"{eye}_pupil_diameter" for eye in EYES]
     frame = pl.concat(
         _unpack(table, block)
-        .with_columns(column for eye in _EYES for column in _eye(eye, width_px, height_px))
+        .with_columns(column for eye in EYES for column in _eye(eye, width_px, height_px))
         .select(
             "row",
             "participant",
