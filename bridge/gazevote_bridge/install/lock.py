@@ -7,8 +7,6 @@ from pathlib import Path
 
 from gazevote.errors import UserError
 
-LOCK_FILE = "bridge.lock"
-
 
 @contextmanager
 def sole_use(folder: Path) -> Iterator[None]:
@@ -17,7 +15,7 @@ def sole_use(folder: Path) -> Iterator[None]:
     SQLite's lock works alike on every system, and ends with its process, even a killed one.
     """
     try:
-        db = sqlite3.connect(folder / LOCK_FILE, timeout=0, check_same_thread=False)
+        db = sqlite3.connect(folder / "bridge.lock", timeout=0, check_same_thread=False)
     except sqlite3.Error:
         raise UserError(f"Can't write to {folder}. Set GAZEVOTE_HOME to a folder of yours.") from None
     with closing(db):

@@ -69,9 +69,8 @@ def _is_test_trial(db: sqlite3.Connection, path: Path) -> bool:
     label, mode = db.execute(query).fetchone() or (None, None)
     with suppress(OSError, ValueError, LookupError, TypeError):
         blocks = json.loads(path.with_name("progress.json").read_bytes())["study"]["blocks"]
-        return bool(
-            {block["name"]: block["kind"] for block in blocks}[str(label).rpartition("-")[0]] == "test"
-        )
+        tests = [block["name"] for block in blocks if block["kind"] == "test"]
+        return str(label).rpartition("-")[0] in tests
     return bool(label) and mode not in (None, "off")
 
 

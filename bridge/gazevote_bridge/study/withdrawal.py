@@ -12,7 +12,6 @@ import polars as pl
 from gazevote.analysis.own_tables import is_own_table
 from gazevote.errors import UserError
 from gazevote.tables.write import despite_locks
-from gazevote_bridge.install.lock import LOCK_FILE
 from gazevote_bridge.study.folder import TABLES, StudyFolder
 
 _VISITS = ("History*", "Sessions*", "Cache", "Favicons*", "Top Sites*", "Visited Links", "Session Storage")
@@ -35,9 +34,8 @@ def withdraw(folder: StudyFolder, home: Path, participant: str) -> str:
         _remove(folder.participants / code)
     remove_results(folder)
     # A browser and its sites note visits in more places than can be listed, and an address holds the budget.
-    for path in home.iterdir():
-        if not path.name.startswith(LOCK_FILE):  # The lock has a journal while it is held.
-            _remove(path)
+    _remove(home / "browser")
+    forget_last_session(home)
     return code
 
 

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from gazevote.errors import UserError
 from gazevote_bridge.cli import app
 from gazevote_bridge.engine.settings import Settings
+from gazevote_bridge.install.paths import data_folder
 from gazevote_bridge.study.file import load_study
 from gazevote_bridge.study.folder import StudyFolder
 from gazevote_bridge.study.progress import Done
@@ -159,6 +160,12 @@ def test_a_table_that_cannot_be_replaced_after_a_session_loses_nothing(folder, m
     assert str(run.exception).endswith(
         "if it is open. The session is saved, and --tables writes the tables again."
     )
+
+
+def test_a_study_that_lies_in_the_data_folder_keeps_its_other_participants():
+    out = shutil.copytree(RELEASED, data_folder() / "study")
+    assert CliRunner().invoke(app, ["study", "--out", str(out), "--withdraw", "p01"]).exit_code == 0
+    assert [each.participant for each in StudyFolder(out).everyone()] == ["p02"]
 
 
 def test_two_desks_on_one_folder_cannot_both_have_the_next_code(folder, load):
