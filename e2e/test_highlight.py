@@ -10,8 +10,9 @@ pytestmark = pytest.mark.gaze_rig(fast=True, settings=Settings(learning_trials=1
 PRICES = """<style>.clip { overflow: hidden; width: fit-content; margin: 30px }</style>
 <p style="margin: 30px; font-size: 11px">Only <span id="small" data-aoi="price">€18</span></p>
 <div class="clip" style="display: flex"><div id="tight" data-aoi="price">€118</div>&nbsp;a month</div>
-<div class="clip"><div class="clip" style="margin: 0">
-  <div id="large" data-aoi="price" style="width: 200px; height: 120px; background: teal"></div></div></div>"""
+<div class="clip"><div class="clip" style="margin: 0; display: flex; width: 200px">
+  <div id="large" data-aoi="price" style="flex: 0 0 200px; height: 120px; background: teal"></div>
+  <div data-aoi="price" style="flex: 0 0 200px"></div></div></div>"""
 
 
 def test_a_highlight_leaves_the_text_as_it_is_and_shows_even_where_it_is_clipped(

@@ -10,6 +10,8 @@ export class ClippedHighlights {
   #watched = new Set();
   /** @type {Map<Element, Element>} Those in view that are clipped, each with what is marked for it. */
   #marked = new Map();
+  /** @type {Map<Element, string>} */
+  #looks = new Map();
   /** It reports as an element comes into view, inline ones too, and forces no layout. */
   #inView = new IntersectionObserver(
     (entries) => {
@@ -37,14 +39,31 @@ export class ClippedHighlights {
 
   /** @param {Map<Element, Element>} marked */
   #mark(marked) {
-    for (const standIn of new Set(this.#marked.values()).difference(new Set(marked.values())))
-      standIn.removeAttribute(CLIPPED);
-    for (const [element, standIn] of marked) {
-      const look = standIn === element ? "tint" : "frame";
-      if (standIn.getAttribute(CLIPPED) !== look) standIn.setAttribute(CLIPPED, look);
-    }
+    const looks = new Map(marked.entries().flatMap(([element, standIn]) => looksFor(element, standIn)));
+    for (const element of this.#looks.keys()) if (!looks.has(element)) element.removeAttribute(CLIPPED);
+    for (const [element, look] of looks)
+      if (this.#looks.get(element) !== look) element.setAttribute(CLIPPED, look);
+    this.#looks = looks;
     this.#marked = marked;
   }
+}
+
+/**
+ * @param {Element} element
+ * @param {Element} standIn
+ * @returns {[Element, string][]}
+ */
+function looksFor(element, standIn) {
+  // A tint would lie on a background photo.
+  if (standIn === element) return element.textContent.trim() ? [[element, "tint"]] : [];
+  // The outlines of the slides beside it would reach into the frame.
+  const slides = standIn.querySelectorAll(
+    `[data-aoi="${CSS.escape(element.getAttribute("data-aoi") ?? "")}"]`,
+  );
+  return [
+    [standIn, "frame"],
+    ...slides.values().map((slide) => /** @type {[Element, string]} */ ([slide, "framed"])),
+  ];
 }
 
 /**

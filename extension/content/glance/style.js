@@ -16,7 +16,7 @@ section, .ring {
   position: absolute;
 }
 section {
-  display: flex; flex-direction: column; width: var(--width); max-height: calc(100% - 16px); padding: 4px;
+  display: flex; flex-direction: column; width: var(--width); max-height: 100%; padding: 4px;
   border: 1px solid var(--line); border-radius: 12px; box-shadow: 0 4px 18px #0003;
   background: light-dark(#fff, #22252b); color: light-dark(#1b1f27, #e9ebef);
   font: 13px / 17px system-ui, sans-serif; direction: ltr; pointer-events: auto; user-select: none;
