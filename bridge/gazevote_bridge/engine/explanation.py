@@ -10,7 +10,7 @@ from gazevote.votes import Plan
 from gazevote_bridge.engine.desktop import Desktop
 from gazevote_bridge.engine.page import Page
 from gazevote_bridge.engine.ranking import ranked, with_pins
-from gazevote_bridge.engine.reasons import Certainty, certainty, reason, why_unpainted
+from gazevote_bridge.engine.reasons import Certainty, certainty, reason, shift_notice, why_unpainted
 from gazevote_bridge.engine.records import reading_marks
 from gazevote_bridge.engine.trials import Trials
 from gazevote_bridge.protocol.messages import Model
@@ -81,7 +81,11 @@ def explain(trials: Trials, desktop: Desktop, page: Page, now_ms: float) -> Expl
             row.state = "faded"
     is_plain = on_page and not page.notice and not any(row.state for row in rows.values())
     record = trials.record(desktop, page, now_ms, fixations=fixations)[1]
-    notices = [_placement_notice(desktop, page), page.notice if on_page else NO_AREAS]
+    notices = [
+        _placement_notice(desktop, page),
+        page.notice if on_page else NO_AREAS,
+        shift_notice(verdict, word),
+    ]
     last_exclusion = trials.last_exclusion.get((key.participant, key.site))
     return Explanation(
         site=key.site,

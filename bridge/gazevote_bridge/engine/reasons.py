@@ -18,6 +18,8 @@ def reason(verdict: Verdict, row: int, page_word: str) -> str:
     if pooled is None or not pooled.measured[row]:
         return f"Learned from {_count(verdict.trials[row], f'earlier {page_word}')}."
     looked, shown = pooled.looked[row], _count(pooled.measured[row], page_word)
+    if pooled.trials[row] < verdict.trials[row]:
+        shown = f"the last {shown.removeprefix('1 ')}"
     seconds = pooled.dwell_ms[row] / 1000
     about = f"{seconds:.0f}" if seconds >= 1.95 else f"{max(seconds, 0.1):.1f}"
     text = f"Looked at on {looked} of {shown}, about {about} s{' each' if looked > 1 else ''}."
@@ -37,6 +39,14 @@ def certainty(verdict: Verdict, row: int) -> Certainty | None:
     if distance > 2 * pooled.error[row] and pooled.trials[row] >= 5:
         return "sure"
     return "fairly sure" if distance > pooled.error[row] else "not sure yet"
+
+
+def shift_notice(verdict: Verdict, page_word: str) -> str:
+    """Where a shift of interest has put the earlier trials aside."""
+    left = verdict.pooled.trials.max(initial=0) if verdict.pooled else 0
+    if not isinstance(verdict.keep_rule, ScoreRule) or not 0 < left < verdict.trials.max():
+        return ""
+    return f"Your attention has moved, so the verdict rests on the last {_count(left, page_word)}."
 
 
 def why_unpainted(mode: Mode, trials_to_go: int, newest: Plan, known: Collection[str], page_word: str) -> str:
@@ -68,7 +78,7 @@ def _why_held(verdict: Verdict, row: int) -> str:
         return "It stays because you check it nearly every time."
     score, mean = verdict.score[row], verdict.pooled.mean[row]
     if isinstance(highlight, ScoreRule) and score < highlight.cutoff <= mean:
-        return "It is highlighted once it clearly stands out without the paint's help."
+        return "It will be highlighted once it clearly stands out without the paint's help."
     if isinstance(highlight, ScoreRule) and mean < highlight.cutoff <= score:
         return "It stays highlighted until you clearly pass it over."
     if score < keep.cutoff <= mean:

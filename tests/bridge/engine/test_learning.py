@@ -201,6 +201,16 @@ def test_an_area_that_keeps_its_state_against_its_looks_says_so(desk):
     assert rows(desk)["text"].reason.endswith("It stays highlighted until you clearly pass it over.")
 
 
+def test_the_panel_says_when_earlier_listings_no_longer_count(desk):
+    listings(desk, "price", "map", count=12)
+    assert not desk.explanation().notices
+    listings(desk, "photo", "text", count=4)
+    assert desk.explanation().notices == [
+        "Your attention has moved, so the verdict rests on the last 4 listings."
+    ]
+    assert rows(desk)["photo"].reason == "Looked at on 4 of the last 4 listings, about 1.8 s each."
+
+
 def test_a_page_without_paint_says_why(desk):
     def why():
         return desk.explanation().unpainted
