@@ -65,7 +65,7 @@ class Learner:
         profile = self.profile(key)
         if self.override.evidence is None and (changed := profile.model_copy(update=fields)) != profile:
             self._profiles[key] = changed
-            self._emit(ProfileChanged(key, changed))
+            self._store(key)
 
     def trials(self, key: ProfileKey) -> dict[str, StoredTrial]:
         """The latest trials that count for the rule in use, oldest first."""
@@ -132,11 +132,13 @@ class Learner:
         """A trial in another tab is evidence for other listings, until it goes on or ends."""
         if record.begin and (trial := self._stored(record)):
             self._unsaved[key][record.begin.id] = trial
+            self._store(key)
 
     def resume(self, trial_id: str) -> None:
-        for trials in self._unsaved.values():
+        for key, trials in self._unsaved.items():
             for paused in [each for each in trials if whole_id(each) == trial_id]:
                 del trials[paused]
+                self._store(key)
 
     def finish(self, key: ProfileKey, record: TrialRecord, was_decided: bool) -> None:
         assert record.begin
@@ -199,6 +201,12 @@ class Learner:
         if given is None:
             return policy
         return replace(policy, learning_trials=max(len(given), 1), evidence_trials=len(given) + 1)
+
+    def _store(self, key: ProfileKey) -> None:
+        """With the paused trials, which may wait for hours, so that a killed bridge doesn't lose them."""
+        if self.override.evidence is None:
+            profile = self._profiles.setdefault(key, self.profile(key))
+            self._emit(ProfileChanged(key, profile.model_copy(update={"trials": self._all_trials(key)})))
 
     def _all_trials(self, key: ProfileKey) -> dict[str, StoredTrial]:
         return self.profile(key).trials | self._unsaved[key]

@@ -55,6 +55,22 @@ def test_a_fixation_from_before_the_trial_is_left_out_and_the_last_one_is_kept(d
     assert (desk.result().metrics["price"].sfx, desk.result().metrics["map"].sfx) == (0, 1)
 
 
+def test_a_paused_trial_is_stored_until_it_goes_on(desk):
+    desk.begin(trial="paused")
+    desk.look("price", "map", "price", "map")
+    desk.show_tab(2)
+    assert desk.evidence() == ["paused"]
+    desk.begin(tab=2, trial="other")
+    desk.look("price", "map", "price", "map")
+    desk.report(Leave, tab=2)
+    assert sorted(desk.evidence()) == ["other", "paused"]
+    desk.show_tab(1)
+    assert desk.evidence() == ["other"]
+    desk.show_tab(None)
+    desk.command(Forget(site=SITE))
+    assert not desk.profiles
+
+
 def test_a_trial_that_is_announced_again_counts_once(desk):
     for _ in range(2):
         desk.begin(trial="same")
