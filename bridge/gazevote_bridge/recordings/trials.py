@@ -23,12 +23,11 @@ _SETTINGS = ("filter", "snap_degrees", "pass_gap_ms")
 _RULES = ("keep", "highlight")
 
 
-def read_recording(path: Path, options: Options, with_pages: bool = True) -> Iterator[TrialRecord]:
-    """`with_pages` adds how each page looked, which only a report needs."""
+def read_recording(path: Path, options: Options) -> Iterator[TrialRecord]:
     if options.aois is not None:
         notes.warning(f"{path}: a recording has its own AOIs, so --aois is not used for it.")
     with open_recording(path) as recording:
-        records = recorded_trials(recording, options, with_pages)
+        records = recorded_trials(recording, options)
         if first := next(records, None):
             yield first
             yield from records
@@ -36,13 +35,11 @@ def read_recording(path: Path, options: Options, with_pages: bool = True) -> Ite
             notes.warning(f"{path}: no gaze fell on a page of a switched-on site while it was recorded.")
 
 
-def recorded_trials(
-    recording: Recording, options: Options, with_pages: bool = False
-) -> Iterator[TrialRecord]:
+def recorded_trials(recording: Recording, options: Options) -> Iterator[TrialRecord]:
     """As they were decided live, unless the options change the method."""
     header = recording.header
     calibrations = [note.model_dump() for note in recording.notes("calibration", Calibration)]
-    trials, pages, last_verdicts = _replay(recording, options, with_pages)
+    trials, pages, last_verdicts = _replay(recording, options)
     filter_name = options.filter or header.settings.filter
     numbers: Counter[str] = Counter()
     for ended, page in zip(trials, pages, strict=True):
@@ -62,7 +59,7 @@ def recorded_trials(
 
 
 def _replay(
-    recording: Recording, options: Options, with_pages: bool
+    recording: Recording, options: Options
 ) -> tuple[list[TrialEnded], list[PageHistory | None], dict[ProfileKey, Verdict]]:
     """The trials that were looked at, their pages, and the verdict that each profile ended with."""
     setup = _setup(recording.header, options)
@@ -71,7 +68,7 @@ def _replay(
     for note in () if setup else recording.notes("verdict", VerdictNote):
         noted[note.trial].append(note)
     trials: list[TrialEnded] = []
-    histories, pages = PageHistories(recording) if with_pages else None, list[PageHistory | None]()
+    histories, pages = PageHistories(recording) if options.with_pages else None, list[PageHistory | None]()
     last_noted: dict[ProfileKey, tuple[Verdict, Verdict]] = {}
     """As the replay had it, and as it was live."""
     for event in recording.events():

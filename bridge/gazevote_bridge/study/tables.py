@@ -136,6 +136,6 @@ def _learning_trials(folder: StudyFolder, everyone: list[Progress]) -> Iterator[
             done = progress.trials.get(slot.name)
             if slot.block.kind == "learning" and done and done.decision_ms is not None:
                 path = folder.recording(progress.participant, slot.name)
-                if whole := main_part(read_recording(path, Options(), with_pages=False)):
+                if whole := main_part(read_recording(path, Options())):
                     # A participant's trials make one verdict, whichever site and recording they are of.
                     yield replace(whole, recorded=None, begin=None)

@@ -48,6 +48,8 @@ class Options(ReadOptions):
     by: Sequence[str] | None = None
     """The variables whose values keep a participant's trials in separate verdicts."""
     bin_ms: float | None = None
+    with_pages: bool = False
+    """Whether a recording also tells how each page looked. The report sets it, and it is no flag."""
 
     def __post_init__(self) -> None:
         _check_choice("--filter", self.filter, FILTERS)

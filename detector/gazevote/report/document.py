@@ -4,6 +4,7 @@ import hashlib
 import re
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from importlib.resources import files
 from pathlib import Path, PurePath
@@ -38,7 +39,7 @@ def write_report(
     dataset, used = Dataset(options, pictures), dict[str, None]()
 
     def records() -> Iterator[TrialRecord]:
-        for record in read_trials(inputs, options, track):
+        for record in read_trials(inputs, replace(options, with_pages=True), track):
             if not record.is_left_out:
                 dataset.add(record)
                 used[record.source] = None

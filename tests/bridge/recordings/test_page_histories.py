@@ -70,7 +70,7 @@ class Tab:
 
     def record(self):
         self.recorder.writer.close()
-        [record] = read_trials([self.recorder.path], Options())
+        [record] = read_trials([self.recorder.path], Options(with_pages=True))
         return record
 
 
