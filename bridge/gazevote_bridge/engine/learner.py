@@ -40,8 +40,8 @@ class Learner:
         self._setup, self._emit = setup, emit
         self._profiles = dict(profiles)
         self._used: set[ProfileKey] = set()
-        self._unsaved: dict[ProfileKey, dict[str, StoredTrial]] = defaultdict(dict)
-        """The evidence of paused trials, which may yet go on, and of a study's."""
+        self._pending: dict[ProfileKey, dict[str, StoredTrial]] = defaultdict(dict)
+        """The evidence of paused trials, which may yet go on, and of a study's. It is in no profile yet."""
         self._in_force: dict[ProfileKey, tuple[InForce, float]] = {}
         """Each with when it last changed."""
         self._dropped: dict[ProfileKey, Profile] = {}
@@ -131,11 +131,11 @@ class Learner:
     def pause(self, key: ProfileKey, record: TrialRecord) -> None:
         """A trial in another tab is evidence for other listings, until it goes on or ends."""
         if record.begin and (trial := self._stored(record)):
-            self._unsaved[key][record.begin.id] = trial
+            self._pending[key][record.begin.id] = trial
             self._store(key)
 
     def resume(self, trial_id: str) -> None:
-        for key, trials in self._unsaved.items():
+        for key, trials in self._pending.items():
             for paused in [each for each in trials if whole_id(each) == trial_id]:
                 del trials[paused]
                 self._store(key)
@@ -193,7 +193,7 @@ class Learner:
                 self._emit(Forgotten(keys, everything=not command.site))
             case StudyOverride():
                 self.override = command
-                self._unsaved.clear()
+                self._pending.clear()
         self.policy = self._policy()
 
     def _policy(self) -> Policy:
@@ -209,7 +209,7 @@ class Learner:
             self._emit(ProfileChanged(key, profile.model_copy(update={"trials": self._all_trials(key)})))
 
     def _all_trials(self, key: ProfileKey) -> dict[str, StoredTrial]:
-        return self.profile(key).trials | self._unsaved[key]
+        return self.profile(key).trials | self._pending[key]
 
     def _evidence(self, key: ProfileKey) -> list[Evidence]:
         return [trial.evidence() for trial in self._all_trials(key).values()]
@@ -245,7 +245,7 @@ class Learner:
         names = command.old, command.new
         for key in [key for key in self._profiles if key.site == command.site]:
             self.change(key, **dict(self._profiles[key].renamed(*names)))
-            self._unsaved[key] = {each: trial.renamed(*names) for each, trial in self._unsaved[key].items()}
+            self._pending[key] = {each: trial.renamed(*names) for each, trial in self._pending[key].items()}
             if key in self._dropped:
                 self._dropped[key] = self._dropped[key].renamed(*names)
 
