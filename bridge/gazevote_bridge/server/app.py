@@ -11,7 +11,7 @@ from fastapi.responses import JSONResponse
 from gazevote import SCORE_HIGHLIGHT, SCORE_KEEP, VOTE2METRICS, VOTE3STAGES, Rule
 from gazevote.errors import UserError
 from gazevote_bridge.calibration.routes import calibration_routes
-from gazevote_bridge.engine.commands import Choose, Command, Forget, Recalibrated
+from gazevote_bridge.engine.commands import Command, Recalibrated
 from gazevote_bridge.engine.explanation import Explanation
 from gazevote_bridge.engine.profiles import Choices
 from gazevote_bridge.engine.tracker_state import TrackerState
@@ -114,10 +114,6 @@ def create_app(bridge: Bridge, port: int, secret: str) -> FastAPI:
 
     @app.post("/command", dependencies=[Depends(outside_studies)])
     async def command(command: Annotated[Command, Body()]) -> None:
-        active = bridge.store.choices.participant
-        is_switch = isinstance(command, Choose) and command.participant not in (None, active)
-        if bridge.recorder and (is_switch or command == Forget(site=None)):
-            raise UserError(f"{active} is being recorded, and a recording is one person's. Stop it first.")
         bridge.command(command)
 
     @app.post("/learned")

@@ -106,17 +106,6 @@ def test_a_script_is_asked_nothing_and_a_failed_start_deletes_nothing(running, g
     assert running.bridge.store.choices.participant == "default"
 
 
-def test_nobody_takes_over_a_recording(running):
-    ask_bridge(running.port, "recording/start", {"consent": True, "participant": "ada"})
-    for switch in ({"type": "choose", "participant": "bo"}, {"type": "forget", "site": None}):
-        with pytest.raises(UserError, match="ada is being recorded"):
-            ask_bridge(running.port, "command", switch)
-    ask_bridge(running.port, "command", {"type": "choose", "participant": "ada", "correct_offset": False})
-    ask_bridge(running.port, "recording/stop")
-    ask_bridge(running.port, "command", {"type": "choose", "participant": "bo"})
-    assert running.bridge.store.choices.participant == "bo"
-
-
 def test_rule_and_live_mode_are_each_participants_own_also_in_a_replay(gazevote):
     ada = Choices(participant="ada", keep=VoteRule(4, 2), live_sites=[SITE])
     with start_bridge() as running:
