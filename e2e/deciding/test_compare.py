@@ -165,8 +165,9 @@ def test_a_shortlist_is_sorted_exported_kept_and_forgotten_unseen_by_the_page(se
         table.get_by_label("Remove <img").dblclick()
         table.get_by_label("Hide Size").click()
         expect(table.get_by_label("Sort by Size")).to_be_hidden()
+        table.set_viewport_size({"width": 640, "height": 600})
         table.get_by_label("Add a column").select_option("size")
-        expect(table.get_by_label("Sort by Size")).to_be_visible()
+        expect(table.get_by_label("Sort by Size")).to_be_in_viewport()
         with table.expect_download() as download:
             table.get_by_text("Export CSV").click()
         rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))

@@ -36,6 +36,9 @@ let shown = { rows: [], columns: [] };
 /** @type {{row: import("../shared/shortlist.js").Row, content: any} | undefined} */
 let removed;
 let latest = 0;
+let drawn = "";
+/** The column that is to be scrolled to, once it is drawn. */
+let added = "";
 
 /** @param {Parameters<typeof changeShortlist>[1]} edit */
 const change = (edit) =>
@@ -122,7 +125,10 @@ async function draw() {
   const turn = ++latest;
   const list = await loadShortlist(owner);
   const contents = await loadContents(list, list.rows);
-  if (turn !== latest) return;
+  const state = JSON.stringify([list, order, removed?.row.key, owner]);
+  // Drawing anew between a press and its release would swallow the click.
+  if (turn !== latest || state === drawn) return;
+  drawn = state;
   const rows = /** @type {FullRow[]} */ (
     byAttention(list.rows).map((row) => ({
       ...row,
@@ -151,6 +157,9 @@ async function draw() {
   const dropped = `A list holds ${MAX_ROWS} rows, so ${list.dropped} with the least attention had to go. Stars stay.`;
   say(byId("dropped"), list.dropped ? dropped : "");
   if (focused) (byId(focused) ?? byId("undo")).focus({ preventScroll: true });
+  if (!columns.includes(added)) return;
+  byId(`hide ${added}`).scrollIntoView({ block: "nearest", inline: "start" });
+  added = "";
 }
 
 function exportCsv() {
@@ -168,11 +177,9 @@ function exportCsv() {
   Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download }).click();
 }
 
-byId("add").addEventListener("change", async () => {
-  if (!byId("add").value) return;
-  await setColumn(byId("add").value, true);
-  await draw();
-  byId("head").querySelector("th:last-child").scrollIntoView({ block: "nearest", inline: "nearest" });
+byId("add").addEventListener("change", () => {
+  added = byId("add").value;
+  if (added) setColumn(added, true);
 });
 byId("keep").addEventListener("change", () => {
   const kept = byId("keep").checked;

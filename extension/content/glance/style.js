@@ -60,7 +60,7 @@ section:not([data-form=strip]) { container-type: inline-size }
   flex-direction: row-reverse; width: max-content; max-width: min(var(--width), 100% - 8px); height: 44px;
   padding: 1px 4px; font-size: 12px;
   .areas { flex-direction: row; overflow: hidden }
-  .area { flex: 0 1 auto; max-width: 360px; padding: 0 8px; border-top: 0; border-right: 1px solid var(--line) }
+  .area { flex: 0 1 auto; max-width: 300px; padding: 0 8px; border-top: 0; border-right: 1px solid var(--line) }
   .words { -webkit-line-clamp: 2 }
   .words > * { display: inline }
   .words > :not(:last-child)::after { content: " · " }
