@@ -60,9 +60,18 @@ def measure_pull(trials: Sequence[Evidence]) -> float | None:
         return None
     history = PaintHistory(trials)
     before_ms = history.mean_dwell_ms(history.shown & ~is_painted[:, None], pull=1)
-    after_ms = history.mean_dwell_ms(history.paint > 0, pull=1)
-    both = (before_ms > 0) & (after_ms > 0)
-    return float(np.clip(after_ms[both].sum() / before_ms[both].sum(), 1, MAX_PULL)) if both.any() else None
+    after_ms = history.mean_dwell_ms(history.shown & is_painted[:, None], pull=1)
+    is_known, is_highlighted = (
+        (before_ms > 0) & history.shown[is_painted].any(axis=0),
+        (history.paint > 0).any(axis=0),
+    )
+    highlights, others = is_known & is_highlighted, is_known & ~is_highlighted
+    if not highlights.any():
+        return None
+    # Taking more time over everything is no pull.
+    pace = np.min(after_ms[others] / before_ms[others]) if others.any() else 1
+    growth = after_ms[highlights].sum() / before_ms[highlights].sum() / max(pace, 1)
+    return float(np.clip(growth, 1, MAX_PULL))
 
 
 def pool_under_paint(
@@ -90,7 +99,7 @@ def pool_under_paint(
         moves.falls |= (has_waned | (pooled.score < highlight)) & (history.streak(history.paint > 0) >= count)
         moves.returns |= shift.rose & (pooled.score >= keep)
         moves.rises |= shift.rose & (pooled.score >= highlight)
-    _judge_afresh(history, moves, max(pull, SAFE_PULL), cutoffs)
+    _judge_afresh(history, moves, pull, cutoffs)
 
     is_highlighted = np.where(state == "highlight", ~moves.falls, moves.rises)
     is_faded = np.where(state == "fade", ~moves.returns, moves.fades)
@@ -125,10 +134,12 @@ def _judge_afresh(history: PaintHistory, moves: _Moves, pull: float, cutoffs: Cu
     """An AOI whose paint has been lifted goes by the trials since. So a highlight can't earn itself."""
     was_highlighted, was_painted = (history.paint > 0).any(axis=0), history.paint.any(axis=0)
     plain_trials = history.streak(history.paint == 0)
-    since = history.pooled(history.latest(plain_trials), pull)
+    since, safe = (
+        history.pooled(history.latest(plain_trials), each) for each in (pull, max(pull, SAFE_PULL))
+    )
     moves.rises &= ~was_highlighted
     moves.rises |= was_painted & (since.mean - since.error >= cutoffs.highlight)
-    moves.fades |= was_highlighted & (plain_trials >= TRIALS_TO_PAINT) & (since.score < cutoffs.keep)
+    moves.fades |= was_highlighted & (plain_trials >= TRIALS_TO_PAINT) & (safe.score < cutoffs.keep)
 
 
 def _has_telling_streak(history: PaintHistory, is_faded: Bools) -> Bools:
