@@ -42,7 +42,7 @@ class Trial:
     items: Items | None = None
     """The options on show, such as a list's cards, with each element's and each fixation's."""
     aimed_element: Ints | None = None
-    """What `element` would be with the tracker's offset taken off, for the graded score. None if the same."""
+    """`element` for the graded score, such as with the tracker's offset taken off. None if the same."""
     looks_needed: Floats | None = None
     """For each element, how many looks it takes to read or see (`effort.py`). None without sizes."""
     inner_ms: Floats | None = None

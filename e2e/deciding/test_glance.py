@@ -25,6 +25,10 @@ COUNT_FINDS = """(word) => {
   while (count < 9 && find(word, true)) count++;
   return count;
 }"""
+PUT_STAND_IN = """([left, top, right, bottom]) => {
+  const box = `left: ${left}px; top: ${top}px; width: ${right - left}px; height: ${bottom - top}px`;
+  document.body.insertAdjacentHTML("beforeend", `<div id="stand-in" style="position: fixed; ${box}">`);
+}"""
 ASK = """() => {
   const heard = {};
   for (const type of ["verdict", "attention"])
@@ -97,6 +101,24 @@ def test_the_card_gathers_leads_moves_and_gives_way(gaze_rig, serve, teach, glan
     assert card.covered_aois() == []
     page.reload()
     assert card.covered_aois() == []
+
+
+def test_an_area_that_is_read_on_the_card_alone_stays_on_it(gaze_rig, serve, teach, glance_card):
+    page = gaze_rig.open(serve(LONG))
+    card = glance_card(page)
+    teach(gaze_rig, page, trials=1)
+    page.locator("[data-aoi=map]").evaluate("map => document.body.append(map)")
+    page.evaluate("scrollTo(0, 0)")
+    gaze_rig.finish_trial()
+    # A stand-in to aim at, since the page can't see into the card.
+    page.evaluate(PUT_STAND_IN, card.box("Map"))
+    for _ in range(11):
+        for target in ("[data-aoi=price]", "#stand-in") * 3:
+            gaze_rig.look_at(page.locator(target), ms=600)
+        assert gaze_rig.metrics()["map"].sfx == 0
+        gaze_rig.finish_trial()
+    assert "Map Near the harbour" in card.buttons()
+    expect(page.locator("[data-aoi=map]")).to_have_attribute("data-aoi-state", "highlighted")
 
 
 def test_folding_and_the_styles_of_a_study(gaze_rig, serve, teach, glance_card):

@@ -36,6 +36,7 @@ export type Layout = {
   item_boxes?: Array<[number, number, number, number, number, number]>;
   item_covers?: Array<number>;
   parents?: Array<[number, number]>;
+  excerpts?: Array<[number, string, [number, number, number, number]]>;
 };
 export type Leave = {
   t_ms: number;

@@ -19,7 +19,7 @@ pasts = st.lists(listing, max_size=16)
 
 
 def browse(listings, old_trials=0):
-    """The verdict before each listing, and after the last. `old_trials` are stored as the first release did."""
+    """The verdict before each listing, and after the last. `old_trials` are of the first release."""
     trials, standing, verdicts = [], Standing(), [{}]
     for dwell in listings:
         looked = [aoi for aoi in dwell if dwell[aoi]] * 3

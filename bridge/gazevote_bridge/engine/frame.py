@@ -36,7 +36,7 @@ class DisplayList:
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self.layers = layout.layers
+        self.layers, self.excerpts = layout.layers, layout.excerpts
         self.frames = sorted(layout.frames, reverse=True)
         rows = [*layout.boxes, *((text.element, text.layer, *text.box) for text in layout.texts)]
         table = np.array(rows, dtype=float).reshape(-1, 6)

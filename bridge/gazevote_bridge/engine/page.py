@@ -195,6 +195,8 @@ class Page:
         # Just outside the viewport is the browser's own toolbar, which covers the page like any bar.
         if not in_viewport(view, x, y):
             return PageFixation(start_ms, end_ms, *self._on_page(x, y, t_ms))
+        if excerpt := self._excerpt_at(point, start_ms, t_ms):
+            return PageFixation(start_ms, end_ms, *self._on_page(x, y, t_ms), excerpt=excerpt)
         snap_px, px_per_degree = self.snap_dip / view.scale, self.dip_per_degree / view.scale
         element, shares = (
             attribute(self.geometry, t_ms, point, px_per_degree, scatter_degrees, snap_px)
@@ -213,6 +215,12 @@ class Page:
         block = scene.detail[row]
         scale = block.box[2] / (right - left)
         return on_page._replace(text=text_key(block), text_x=(x - left) * scale, text_y=(y - top) * scale)
+
+    def _excerpt_at(self, point: Point, since_ms: float, t_ms: float) -> tuple[int, Shown] | None:
+        for element, aoi, (left, top, width, height) in self.geometry.top_frame.layouts.at(t_ms).excerpts:
+            if left <= point[0] < left + width and top <= point[1] < top + height:
+                return element, Shown(aoi, since_ms, (*self._on_page(left, top, t_ms), width, height))
+        return None
 
     def _shown(self, scene: Scene, element: int, since_ms: float, t_ms: float) -> Shown:
         edges = scene.whole[scene.element == element]

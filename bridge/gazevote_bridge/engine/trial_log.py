@@ -10,7 +10,7 @@ import numpy as np
 
 from gazevote import Fixations, Trial
 from gazevote.aois import NO_ELEMENT
-from gazevote.arrays import Floats
+from gazevote.arrays import Floats, Ints
 from gazevote.items import Items
 from gazevote.loss import GazeKind, Signal, SignalMeter
 from gazevote.votes import Plan
@@ -45,6 +45,8 @@ class PageFixation(NamedTuple):
     """By element: the probability that it was the target. None for a pointer, and off the page."""
     item: int | None = None
     """The card that it fell on, whether or not on an AOI."""
+    excerpt: tuple[int, Shown] | None = None
+    """The element whose copy on the glance card it fell on. That counts for the graded score alone."""
 
 
 @dataclass(eq=False)
@@ -135,9 +137,10 @@ class TrialLog:
         return list(compress(fixations, ~self._meter.is_frozen(self.start_ms + middle_ms)))
 
     def elements(self, fixations: Sequence[PageFixation]) -> dict[int, Shown]:
-        return self.shown | {
-            each.element: each.shown for each in fixations if each.shown and each.element not in self.shown
-        }
+        fixated = {each.element: each.shown for each in fixations if each.shown}
+        on_glance_card = dict(each.excerpt for each in fixations if each.excerpt)
+        later = (on_glance_card | fixated).items()
+        return self.shown | {element: shown for element, shown in later if element not in self.shown}
 
     def trial(self, fixations: Sequence[PageFixation], end_ms: float) -> Trial:
         elements = self.elements(fixations)
@@ -154,13 +157,15 @@ class TrialLog:
             pauses=tuple(self.pauses),
             shared_ms=None if self.gaze_kind == "pointer" else self._shared_ms(fixations, index),
             items=Items.named(of_element, [_item_name(each.item) for each in fixations], element),
+            aimed_element=_with_excerpts(fixations, element, index),
             inner_ms=_inner_ms(fixations, index),
         )
 
     def _shared_ms(self, fixations: Sequence[PageFixation], index: dict[int, int]) -> Floats:
         shared_ms = np.zeros(len(index))
         for each in fixations:
-            for element, share in (each.shares or {}).items():
+            shares = {each.excerpt[0]: 1.0} if each.excerpt else each.shares or {}
+            for element, share in shares.items():
                 if element in index and each.start_ms >= self.start_ms:
                     shared_ms[index[element]] += share * (each.end_ms - each.start_ms)
         return shared_ms
@@ -172,6 +177,12 @@ def as_arrays(fixations: Sequence[PageFixation]) -> Fixations:
 
 def _item_name(number: int | None) -> str | None:
     return None if number is None else str(number)
+
+
+def _with_excerpts(fixations: Sequence[PageFixation], element: Ints, index: dict[int, int]) -> Ints | None:
+    """Otherwise an AOI that is read on the glance card would seem passed over, and leave the card."""
+    copied = np.array([index[each.excerpt[0]] if each.excerpt else NO_ELEMENT for each in fixations])
+    return np.where(copied == NO_ELEMENT, element, copied) if (copied != NO_ELEMENT).any() else None
 
 
 def _inner_ms(fixations: Sequence[PageFixation], index: dict[int, int]) -> Floats | None:

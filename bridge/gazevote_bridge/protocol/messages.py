@@ -170,6 +170,8 @@ class Layout(Timed):
     """The untagged covers among `boxes` that are a card's own parts."""
     parents: list[tuple[Id, Id]] = Field(default=[], max_length=MAX_ELEMENTS)
     """The id of each element that lies in another, and that one's."""
+    excerpts: list[tuple[Id, Name, Box]] = Field(default=[], max_length=64)
+    """The glance card's parts: the id and AOI of the element that each shows, and its box in the viewport."""
 
     @model_validator(mode="after")
     def _references_resolve(self) -> Self:

@@ -55,7 +55,7 @@ STORED_EVENTS: dict[str, tuple[type[Stored], str]] = {
     "layout": (
         messages.Layout,
         "t_ms tab frame elements layers boxes shapes frames texts content "
-        "items item_boxes item_covers parents",
+        "items item_boxes item_covers parents excerpts",
     ),
     "scroll": (messages.Scroll, "t_ms tab frame offsets"),
     "click": (messages.Click, "t_ms screen"),

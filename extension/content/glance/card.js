@@ -4,6 +4,7 @@
 
 import { listingAreas } from "../copier.js";
 import { excerptOf } from "../excerpt.js";
+import { intersection, isEmpty, toBox } from "../measure/rect.js";
 import { areasInView, obstaclesInView } from "./obstacles.js";
 import { alongSides, CARDS, findHome, isFree, TAB, USUAL_TOP_PX } from "./room.js";
 import { GlanceView } from "./view.js";
@@ -85,6 +86,7 @@ export class Glance {
     // A clock in an area must not make the card jump.
     if (areas.length === before.length && this.#view.box.height === height) this.#place();
     else this.#placeAfresh();
+    this.#reportCover();
   }
 
   /** The page has scrolled, or has been measured anew. */
@@ -134,9 +136,10 @@ export class Glance {
       },
       moved: () => {
         this.#control = "by hand";
-        this.#reporter.cover(this.#view?.box);
+        this.#reportCover();
         this.#remember(this.#view?.spot);
       },
+      scrolled: () => this.#reportCover(),
       findRoom: () => {
         this.#remember(undefined);
         this.nextListing();
@@ -209,7 +212,21 @@ export class Glance {
    * @param {{left: number, top: number}} corner
    */
   #show(shape, corner) {
-    this.#reporter.cover(this.#view?.show(shape, corner));
+    this.#view?.show(shape, corner);
+    this.#reportCover();
+  }
+
+  #reportCover() {
+    if (!this.#view) return this.#reporter.cover(undefined);
+    const [elements, { box, parts }] = [listingAreas(this.#tags), this.#view];
+    /** @type {import("../measure/scan.js").Cover["excerpts"]} */
+    const excerpts = [];
+    for (const [aoi, whole] of parts) {
+      const [element, rect] = [shownOf(elements.get(aoi)), intersection(whole, box)];
+      const tag = element && this.#tags.get(element);
+      if (tag && !isEmpty(rect)) excerpts.push([tag.id, aoi, toBox(rect)]);
+    }
+    this.#reporter.cover({ box: toBox(box), excerpts });
   }
 
   /** @param {string} aoi */
@@ -230,7 +247,7 @@ export class Glance {
     this.#view?.remove();
     this.#view = undefined;
     this.#areas = [];
-    this.#reporter.cover(undefined);
+    this.#reportCover();
   }
 }
 

@@ -17,6 +17,7 @@ import { STYLE } from "./style.js";
  * @property {() => void} shrink
  * @property {() => void} close
  * @property {() => void} moved
+ * @property {() => void} scrolled
  * @property {() => void} findRoom
  * @property {(() => void) | undefined} compare
  */
@@ -81,6 +82,7 @@ export class GlanceView {
     const tab = button("open", "‹", "Show what matters at a glance", actions.open);
     this.#card = h("section", { ariaLabel: "At a glance" }, header, this.#areas, this.#note, tab);
     this.#card.addEventListener("keydown", (event) => event.key === "Escape" && actions.shrink());
+    this.#areas.addEventListener("scroll", actions.scrolled);
     this.#makeMovable(grip);
     this.#layer.root.append(this.#ring, this.#card);
   }
@@ -139,6 +141,14 @@ export class GlanceView {
 
   get box() {
     return this.#card.getBoundingClientRect();
+  }
+
+  /** @returns {[string, DOMRect][]} Each area that it shows now, with the box of its excerpt. */
+  get parts() {
+    return [...this.#areas.querySelectorAll("button")].map((area) => [
+      area.value,
+      area.getBoundingClientRect(),
+    ]);
   }
 
   /** Without the scroll bars. */

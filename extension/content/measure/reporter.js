@@ -5,7 +5,7 @@ import { AnimationWatch } from "./animations.js";
 import { isAlike } from "./content.js";
 import { noteToggle } from "./order.js";
 import { Pacer } from "./pacer.js";
-import { round, toBox } from "./rect.js";
+import { round } from "./rect.js";
 import { covered, scan } from "./scan.js";
 import { Tickers } from "./tickers.js";
 import { Ticks } from "./ticks.js";
@@ -26,7 +26,7 @@ export class Reporter {
   #sentOffsets = new Set();
   /** @type {WeakMap<object, number>} */
   #frameTokens = new WeakMap();
-  /** @type {number[] | undefined} */
+  /** @type {import("./scan.js").Cover | undefined} */
   #cover;
   #begun = false;
   #needsScan = true;
@@ -104,11 +104,10 @@ export class Reporter {
     this.#pacer.changed();
   }
 
-  /** @param {import("./rect.js").Rect | undefined} rect What the extension's own card hides of the viewport. */
-  cover(rect) {
-    const box = rect && toBox(rect);
-    if (String(box) === String(this.#cover)) return;
-    this.#cover = box;
+  /** @param {import("./scan.js").Cover | undefined} cover */
+  cover(cover) {
+    if (JSON.stringify(cover) === JSON.stringify(this.#cover)) return;
+    this.#cover = cover;
     if (this.measurement) this.#report(this.measurement, Date.now());
   }
 

@@ -16,6 +16,10 @@ import { Walk } from "./walk.js";
  * @property {Walk["extents"]} extents
  * @property {number[][]} content The layout's field of that name, kept apart for `isAlike`.
  * @property {{elements: unknown[], boxes: unknown[], frames: unknown[], item_boxes: unknown[], [more: string]: unknown}} layout
+ *
+ * @typedef {object} Cover The glance card, in the viewport.
+ * @property {number[]} box
+ * @property {[number, string, number[]][]} excerpts As in the protocol.
  */
 
 const MAX_FRAMES = 64;
@@ -90,12 +94,15 @@ export function* scan(tags, frameTokens) {
 /**
  * A measurement with an untagged box in front of all else, which stays put in the viewport.
  * @param {Measurement} measurement
- * @param {number[]} box
+ * @param {Cover} cover
  */
-export function covered({ layout, content }, box) {
+export function covered({ layout, content }, { box, excerpts }) {
   const boxes = [...layout.boxes, [-1, 0, ...box]];
   const drawsTheEye = [-1, 0, ...box.map(Math.round), boxes.length];
-  return { layout: { ...layout, boxes }, content: [...content.slice(0, MAX_CONTENT - 1), drawsTheEye] };
+  return {
+    layout: { ...layout, boxes, excerpts },
+    content: [...content.slice(0, MAX_CONTENT - 1), drawsTheEye],
+  };
 }
 
 /**
