@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 from playwright.sync_api import Page
 
 from gazevote.aois import NO_ELEMENT
+from gazevote_bridge.engine.desktop import all_pages
 from gazevote_bridge.server.bridge import Bridge
 from gazevote_bridge.testing import Rig, launch
 
@@ -107,7 +108,7 @@ def picks(rig: Rig, points: list[Any]) -> list[str | None]:
     """The AOI that the bridge finds at each client point of the page in view, without snapping."""
 
     def ask(bridge: Bridge) -> list[str | None]:
-        geometry = next(page for _, page in bridge._engine._pages() if page.in_view).geometry
+        geometry = next(page for _, page in all_pages(bridge._engine._desktops) if page.in_view).geometry
         scene = geometry.scene(inf)
         assert scene
         elements = [scene.element_at(x, y) for x, y, *_ in points]
