@@ -61,10 +61,8 @@ def measure_pull(trials: Sequence[Evidence]) -> float | None:
     history = PaintHistory(trials)
     before_ms = history.mean_dwell_ms(history.shown & ~is_painted[:, None], pull=1)
     after_ms = history.mean_dwell_ms(history.shown & is_painted[:, None], pull=1)
-    is_known, is_highlighted = (
-        (before_ms > 0) & history.shown[is_painted].any(axis=0),
-        (history.paint > 0).any(axis=0),
-    )
+    is_known = (before_ms > 0) & history.shown[is_painted].any(axis=0)
+    is_highlighted = (history.paint > 0).any(axis=0)
     highlights, others = is_known & is_highlighted, is_known & ~is_highlighted
     if not highlights.any():
         return None
@@ -134,9 +132,8 @@ def _judge_afresh(history: PaintHistory, moves: _Moves, pull: float, cutoffs: Cu
     """An AOI whose paint has been lifted goes by the trials since. So a highlight can't earn itself."""
     was_highlighted, was_painted = (history.paint > 0).any(axis=0), history.paint.any(axis=0)
     plain_trials = history.streak(history.paint == 0)
-    since, safe = (
-        history.pooled(history.latest(plain_trials), each) for each in (pull, max(pull, SAFE_PULL))
-    )
+    cells = history.latest(plain_trials)
+    since, safe = history.pooled(cells, pull), history.pooled(cells, max(pull, SAFE_PULL))
     moves.rises &= ~was_highlighted
     moves.rises |= was_painted & (since.mean - since.error >= cutoffs.highlight)
     moves.fades |= was_highlighted & (plain_trials >= TRIALS_TO_PAINT) & (safe.score < cutoffs.keep)
