@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from math import inf
 
 from gazevote_bridge.engine.correction import Correction
-from gazevote_bridge.engine.frame import Point
+from gazevote_bridge.engine.frame import Point, holds
 from gazevote_bridge.engine.gaze import GazeStream, ScreenFixation
 from gazevote_bridge.engine.geometry import in_viewport, to_client
 from gazevote_bridge.engine.page import SETTLE_MS, Page
@@ -54,8 +54,8 @@ class Desktop:
     def tab_at(self, screen_x: float, screen_y: float, t_ms: float) -> int | None:
         """The tab in view at a point of the tracked display."""
         screen = self.screens.at(t_ms)
-        if _holds(screen.display, screen_x, screen_y):
-            return next((w.tab for w in screen.windows if _holds(w.box, screen_x, screen_y)), None)
+        if holds(screen.display, screen_x, screen_y):
+            return next((w.tab for w in screen.windows if holds(w.box, screen_x, screen_y)), None)
         return None
 
     def feed(self, samples: Samples) -> None:
@@ -127,11 +127,6 @@ class Desktop:
         if tab in self.pages and self.tab_at(screen_x, screen_y, t_ms) == tab:
             return self.pages[tab].geometry.motion(screen_x, screen_y, t_ms)
         return 0.0, 0.0
-
-
-def _holds(box: tuple[float, float, float, float], x: float, y: float) -> bool:
-    left, top, width, height = box
-    return left <= x < left + width and top <= y < top + height
 
 
 def all_pages(desktops: Mapping[str, Desktop]) -> Iterator[tuple[Desktop, Page]]:

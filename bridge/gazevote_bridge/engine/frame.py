@@ -24,6 +24,11 @@ def edges_of(box: tuple[float, float, float, float]) -> Edges:
     return x, y, x + width, y + height
 
 
+def holds(box: tuple[float, float, float, float], x: float, y: float) -> bool:
+    left, top, right, bottom = edges_of(box)
+    return left <= x < right and top <= y < bottom
+
+
 def is_big_enough(edges: Floats) -> Bools:
     """Whether each box can be looked at. Smaller ones would only let a page store bits in the profile."""
     sides = edges[:, 2:] - edges[:, :2]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from math import inf, nextafter
 
 from gazevote.arrays import Ints
-from gazevote_bridge.engine.frame import PAGE_LAYER, DisplayList, Edges, Frame, Point, edges_of
+from gazevote_bridge.engine.frame import PAGE_LAYER, DisplayList, Edges, Frame, Point, edges_of, holds
 from gazevote_bridge.engine.scene import Scene
 from gazevote_bridge.engine.timeline import Timeline
 from gazevote_bridge.protocol.messages import Layout, Scroll, View
@@ -25,8 +25,7 @@ def to_client(view: View, screen_x: float, screen_y: float) -> Point | None:
 
 
 def in_viewport(view: View, x: float, y: float) -> bool:
-    left, top, right, bottom = edges_of(view.viewport)
-    return left <= x < right and top <= y < bottom
+    return holds(view.viewport, x, y)
 
 
 class Geometry:

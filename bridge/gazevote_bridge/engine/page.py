@@ -11,7 +11,7 @@ from gazevote.loss import GazeKind
 from gazevote.record import PageKind
 from gazevote_bridge.engine.cards import Cards
 from gazevote_bridge.engine.commands import StudyOverride
-from gazevote_bridge.engine.frame import Point, is_big_enough
+from gazevote_bridge.engine.frame import Point, holds, is_big_enough
 from gazevote_bridge.engine.gaze import ScreenFixation
 from gazevote_bridge.engine.geometry import Geometry, in_viewport, to_client
 from gazevote_bridge.engine.page_kind import KindOfPage
@@ -217,9 +217,9 @@ class Page:
         return on_page._replace(text=text_key(block), text_x=(x - left) * scale, text_y=(y - top) * scale)
 
     def _excerpt_at(self, point: Point, since_ms: float, t_ms: float) -> tuple[int, Shown] | None:
-        for element, aoi, (left, top, width, height) in self.geometry.top_frame.layouts.at(t_ms).excerpts:
-            if left <= point[0] < left + width and top <= point[1] < top + height:
-                return element, Shown(aoi, since_ms, (*self._on_page(left, top, t_ms), width, height))
+        for element, aoi, box in self.geometry.top_frame.layouts.at(t_ms).excerpts:
+            if holds(box, *point):
+                return element, Shown(aoi, since_ms, (*self._on_page(*box[:2], t_ms), *box[2:]))
         return None
 
     def _shown(self, scene: Scene, element: int, since_ms: float, t_ms: float) -> Shown:
