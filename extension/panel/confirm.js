@@ -1,3 +1,4 @@
+import { h } from "../content/tagging/element.js";
 import { byId } from "../shared/status.js";
 
 /**
@@ -8,9 +9,8 @@ import { byId } from "../shared/status.js";
  */
 export function confirmed(question, { action = "Delete", option = "" } = {}) {
   const dialog = byId("confirm");
-  const box = Object.assign(document.createElement("input"), { type: "checkbox", checked: Boolean(option) });
-  const label = Object.assign(document.createElement("label"), { className: "row" });
-  label.append(box, option);
+  const box = h("input", { type: "checkbox", checked: Boolean(option) });
+  const label = h("label", { className: "row" }, box, option);
   byId("question").replaceChildren(question, option && label);
   dialog.querySelector("[value=yes]").textContent = action;
   dialog.returnValue = "";

@@ -1,5 +1,6 @@
 // Lists the other sites that have frames in the page. Each takes part only if it is switched on too.
 
+import { h } from "../content/tagging/element.js";
 import { switchSiteWithAccess } from "../shared/access.js";
 import { loadSettings, siteOf } from "../shared/settings.js";
 import { byId } from "../shared/status.js";
@@ -29,9 +30,7 @@ export async function showFrames(tabId, site) {
  * @param {boolean} checked
  */
 function row(site, checked) {
-  const box = Object.assign(document.createElement("input"), { type: "checkbox", checked });
+  const box = h("input", { type: "checkbox", checked });
   box.addEventListener("change", () => switchSiteWithAccess(site, box.checked));
-  const label = Object.assign(document.createElement("label"), { className: "row" });
-  label.append(box, site);
-  return label;
+  return h("label", { className: "row" }, box, site);
 }

@@ -1,6 +1,7 @@
 // The tracker's offset, as the bridge estimates it while the person browses.
 
 import { byId, say } from "../shared/status.js";
+import { listed } from "../shared/wording.js";
 
 /** @typedef {import("../shared/protocol.d.ts").TrackerState} TrackerState */
 
@@ -38,7 +39,5 @@ function describeOffset({ offset, x_deg, y_deg, uncertainty_deg, is_corrected })
 /** @param {string[]} names */
 function describeTooSmall(names) {
   if (!names.length) return "";
-  const more = names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : "";
-  const listed = names.slice(0, MAX_NAMES).join(", ") + more;
-  return `Too small for this tracker to tell apart: ${listed}. Tag a larger area, zoom in, or calibrate.`;
+  return `Too small for this tracker to tell apart: ${listed(names, MAX_NAMES)}. Tag a larger area, zoom in, or calibrate.`;
 }

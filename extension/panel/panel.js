@@ -4,6 +4,7 @@ import { openCalibration } from "../calibration/open.js";
 import { openCompare } from "../compare/open.js";
 import { post } from "../shared/bridge.js";
 import { byId, mountStatus, say } from "../shared/status.js";
+import { count } from "../shared/wording.js";
 import { mountAreas } from "./areas.js";
 import { showAttention } from "./attention.js";
 import { showFrames } from "./frames.js";
@@ -111,8 +112,8 @@ async function copyPassages() {
   );
   const passages = (await Promise.all(asked)).flat().filter(Boolean);
   if (passages.length) await navigator.clipboard.writeText(passages.join("\n\n"));
-  const count = `${passages.length} passage${passages.length === 1 ? "" : "s"}`;
-  say(byId("copied"), passages.length ? `Copied ${count}.` : "Nothing on this page has been read yet.");
+  const copied = count(passages.length, "passage");
+  say(byId("copied"), passages.length ? `Copied ${copied}.` : "Nothing on this page has been read yet.");
 }
 
 const onClick = {

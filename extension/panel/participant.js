@@ -3,6 +3,7 @@
 import { post } from "../shared/bridge.js";
 import { forgetShortlists } from "../shared/shortlist.js";
 import { byId, say } from "../shared/status.js";
+import { count, listed } from "../shared/wording.js";
 import { confirmed } from "./confirm.js";
 
 /**
@@ -23,20 +24,8 @@ export const fetchLearned = () => post("/learned").catch(() => []);
 export function describeLearned(learned) {
   const trials = learned.reduce((sum, site) => sum + site.trials, 0);
   const pins = learned.flatMap((site) => site.pins);
-  const which = pins.length ? ` (${listed([...new Set(pins)])})` : "";
+  const which = pins.length ? ` (${listed([...new Set(pins)], MAX_LISTED)})` : "";
   return `${count(trials, "trial")} and ${count(pins.length, "pin")}${which}`;
-}
-
-/**
- * @param {number} number
- * @param {string} noun
- */
-const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-
-/** @param {string[]} names */
-function listed(names) {
-  const more = names.length - MAX_LISTED;
-  return names.slice(0, MAX_LISTED).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
 /**
@@ -81,7 +70,7 @@ export function mountParticipant(ask) {
   async function forgetEverything() {
     const { participants, recording } = shown.overview;
     const question = [
-      `Delete what was learned of every participant (${listed(participants)}) on every site:`,
+      `Delete what was learned of every participant (${listed(participants, MAX_LISTED)}) on every site:`,
       `${describeLearned(await fetchLearned())}? Their names, rules, live mode and what Compare shows go too.`,
       recording ? "The recording stops." : "",
       "Tagged areas stay, and so do recordings, with the names in them.",

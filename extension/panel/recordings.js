@@ -1,5 +1,6 @@
 // Starts and stops a recording, and lists the finished ones.
 
+import { h } from "../content/tagging/element.js";
 import { mayTakeScreenshots } from "../shared/access.js";
 import { post } from "../shared/bridge.js";
 import { forgetShortlists } from "../shared/shortlist.js";
@@ -114,20 +115,12 @@ function ignoreSecondClick(event) {
 function listItem({ name, path, seconds, participants, problem }, isRunning, ask) {
   const whose = participants.join(", ");
   const length = isRunning ? "recording" : `${(seconds / 60).toFixed(1)}\u00a0min`;
-  const label = Object.assign(document.createElement("span"), {
-    textContent: `${name} (${problem || `${whose}, ${length}`})`,
-    title: path,
-  });
-  const button = Object.assign(document.createElement("button"), {
-    textContent: "Delete",
-    ariaLabel: `Delete ${name}`,
-  });
+  const label = h("span", { title: path }, `${name} (${problem || `${whose}, ${length}`})`);
+  const button = h("button", { ariaLabel: `Delete ${name}` }, "Delete");
   button.addEventListener("click", async () => {
     const option = problem ? "" : `Also delete what was learned of ${whose} from it`;
     const answer = await confirmed(`Delete the recording ${name} for good?`, { option });
     if (answer) await ask("/recording/delete", { name, unlearn: answer.ticked });
   });
-  const item = Object.assign(document.createElement("li"), { className: "row" });
-  item.append(label, button);
-  return item;
+  return h("li", { className: "row" }, label, button);
 }

@@ -4,6 +4,7 @@ import { switchSiteWithAccess } from "./access.js";
 import { checkBridge, NOT_PAIRED, post } from "./bridge.js";
 import { trackedDisplay } from "./display.js";
 import { loadSettings, saveSettings, siteOf, watchSettings } from "./settings.js";
+import { count } from "./wording.js";
 
 /**
  * @typedef {import("./protocol.js").Overview} Overview
@@ -150,7 +151,7 @@ function show({ site, on, overview }, problem) {
 
   const page = on ? overview?.page : undefined;
   const learning = page && !page.live && page.trials < page.learning_trials;
-  const listings = `${page?.trials} ${page?.kind === "results" ? "results page" : "listing"}${page?.trials === 1 ? "" : "s"}`;
+  const listings = count(page?.trials ?? 0, page?.kind === "results" ? "results page" : "listing");
   const learned = page?.live ? "Live: the page in view counts too." : `Learned from ${listings}.`;
   const progress = learning ? `Learning: ${page.trials} of ${page.learning_trials} listings seen.` : learned;
   say(byId("learning"), page ? progress : "");

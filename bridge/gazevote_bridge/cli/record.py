@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from gazevote.wording import count
 from gazevote_bridge.cli.bridge_options import Port
 from gazevote_bridge.install.paths import data_folder
 from gazevote_bridge.protocol.constants import DEFAULT_PORT
@@ -98,7 +99,7 @@ def delete(
         if unlearn is None:
             unlearn = typer.confirm("Also delete what was learned from it?", default=True)
     if unlearn:
-        typer.echo(f"Deleted {path}, and {_count(_delete_and_unlearn(name, port), 'learned trial')}")
+        typer.echo(f"Deleted {path}, and {count(_delete_and_unlearn(name, port), 'learned trial')}")
         return
     folder.delete(name)
     typer.echo(f"Deleted {path}")
@@ -136,11 +137,7 @@ def _earlier(port: int, participant: str) -> str:
     """Such as "3 trials and 1 pin", or nothing."""
     sites = [site for site in _ask(port, "learned", {}) if site["participant"] == participant]
     trials, pins = sum(site["trials"] for site in sites), sum(len(site["pins"]) for site in sites)
-    return f"{_count(trials, 'trial')} and {_count(pins, 'pin')}" if sites else ""
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{count(trials, 'trial')} and {count(pins, 'pin')}" if sites else ""
 
 
 def _ask(port: int, route: str, body: dict[str, object], timeout_s: float = 10) -> Any:

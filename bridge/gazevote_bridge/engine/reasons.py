@@ -7,6 +7,7 @@ from gazevote import ScoreRule, Verdict
 from gazevote.policy import TRIALS_TO_PAINT
 from gazevote.score import HABIT_SCORE
 from gazevote.votes import Plan
+from gazevote.wording import count
 from gazevote_bridge.protocol.messages import Mode
 
 Certainty = Literal["sure", "fairly sure", "not sure yet"]
@@ -16,14 +17,16 @@ def reason(verdict: Verdict, row: int, page_word: str) -> str:
     """Such as "Looked at on 9 of 10 listings, about 2 s each." `page_word` is what a trial is called."""
     pooled = verdict.pooled
     if pooled is None or not pooled.measured[row]:
-        return f"Learned from {_count(verdict.trials[row], f'earlier {page_word}')}."
-    looked, shown = pooled.looked[row], _count(pooled.measured[row], page_word)
+        return f"Learned from {count(verdict.trials[row], f'earlier {page_word}')}."
+    looked, shown = pooled.looked[row], count(pooled.measured[row], page_word)
     if pooled.trials[row] < verdict.trials[row]:
         shown = f"the last {shown.removeprefix('1 ')}"
     seconds = pooled.dwell_ms[row] / 1000
     about = f"{seconds:.0f}" if seconds >= 1.95 else f"{max(seconds, 0.1):.1f}"
     text = f"Looked at on {looked} of {shown}, about {about} s{' each' if looked > 1 else ''}."
-    return f"{text if looked else f'Not looked at on {shown}.'} {_why_held(verdict, row)}".rstrip()
+    if not looked:
+        text = f"Not looked at on {shown}."
+    return f"{text} {_why_held(verdict, row)}".rstrip()
 
 
 def certainty(verdict: Verdict, row: int) -> Certainty | None:
@@ -46,7 +49,7 @@ def shift_notice(verdict: Verdict, page_word: str) -> str:
     left = verdict.pooled.trials.max(initial=0) if verdict.pooled else 0
     if not isinstance(verdict.keep_rule, ScoreRule) or not 0 < left < verdict.trials.max():
         return ""
-    return f"Your attention has moved, so the verdict rests on the last {_count(left, page_word)}."
+    return f"Your attention has moved, so the verdict rests on the last {count(left, page_word)}."
 
 
 def why_unpainted(mode: Mode, trials_to_go: int, newest: Plan, known: Collection[str], page_word: str) -> str:
@@ -54,7 +57,7 @@ def why_unpainted(mode: Mode, trials_to_go: int, newest: Plan, known: Collection
     if mode == "off":
         return "Nothing is painted, because the mode is Off. Choose Highlight, Fade or Both."
     if trials_to_go > 0:
-        return f"Nothing is painted until you have looked at {_count(trials_to_go, f'more {page_word}')}."
+        return f"Nothing is painted until you have looked at {count(trials_to_go, f'more {page_word}')}."
     if (newest.highlight and mode != "fade") or (newest.fade and mode != "highlight"):
         return f"The verdict is new. It shows as a later {page_word} opens, at most once a minute."
     if newest.fade:
@@ -90,7 +93,3 @@ def _rests_on_habit(verdict: Verdict, row: int, keep: ScoreRule) -> bool:
     return bool(
         verdict.pooled and verdict.score[row] == HABIT_SCORE and verdict.pooled.mean[row] < keep.cutoff
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -11,6 +11,7 @@ from gazevote import TrialRecord
 from gazevote.analysis import Options
 from gazevote.errors import UserError
 from gazevote.tables.write import table_writer
+from gazevote.wording import count
 from gazevote_bridge.engine.events import SamplesPlaced
 from gazevote_bridge.recordings.reader import Recording, open_recording
 from gazevote_bridge.recordings.trials import recorded_trials
@@ -34,7 +35,7 @@ def export_samples(path: Path, out: Path) -> str:
             append(frame := pl.concat(some))
             rows += len(frame)
     return (
-        f"Wrote {rows:,} samples of {len(trials):,} trial{'s' * (len(trials) != 1)} to {out}. "
+        f"Wrote {rows:,} samples of {count(len(trials), 'trial')} to {out}. "
         f"To analyse them, give --px-per-degree {median(scales):.1f}"
     )
 

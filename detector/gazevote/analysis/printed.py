@@ -10,6 +10,7 @@ from rich.text import Text
 
 from gazevote.analysis.tables import Summary
 from gazevote.core import METRICS, Exclusion, Rule, ScoreRule, Verdict
+from gazevote.wording import count
 
 MAX_ROWS = 25
 _MAX_VERDICTS = 3
@@ -101,10 +102,6 @@ def _right(heading: str) -> Column:
 def _name(name: str) -> Text:
     """A name stays text: neither Rich's markup nor the terminal's control codes act."""
     return Text("".join(letter if letter.isprintable() else " " for letter in name[:100]))
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _words(rule: Rule) -> str:

@@ -13,13 +13,14 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from gazevote.analysis import Options, find_files, read_trials
-from gazevote.analysis.printed import count, rules_in_words
+from gazevote.analysis.printed import rules_in_words
 from gazevote.record import TrialRecord
 from gazevote.report import charts, contents
 from gazevote.report.contents import Contents
 from gazevote.report.dataset import Dataset
 from gazevote.report.pictures import Pictures
 from gazevote.tables.write import new_file
+from gazevote.wording import count
 
 _SCRIPTS = "data dom placing heat sheet unseen pages sequence replay statistics numbers filters save main"
 """The modules of `script/`, each after those that it needs."""
