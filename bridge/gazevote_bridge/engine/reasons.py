@@ -23,7 +23,8 @@ def reason(verdict: Verdict, row: int, page_word: str) -> str:
         shown = f"the last {shown.removeprefix('1 ')}"
     seconds = pooled.dwell_ms[row] / 1000
     about = f"{seconds:.0f}" if seconds >= 1.95 else f"{max(seconds, 0.1):.1f}"
-    text = f"Looked at on {looked} of {shown}, about {about} s{' each' if looked > 1 else ''}."
+    how_often = shown if shown == f"the last {page_word}" else f"{looked} of {shown}"
+    text = f"Looked at on {how_often}, about {about} s{' each' if looked > 1 else ''}."
     if not looked:
         text = f"Not looked at on {shown}."
     return f"{text} {_why_held(verdict, row)}".rstrip()

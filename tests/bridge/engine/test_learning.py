@@ -211,6 +211,14 @@ def test_the_panel_says_when_earlier_listings_no_longer_count(desk):
     assert rows(desk)["photo"].reason == "Looked at on 4 of the last 4 listings, about 1.8 s each."
 
 
+def test_an_area_that_is_judged_on_one_listing_says_so_plainly(desk):
+    listings(desk, "price", "map", count=12)
+    while "map" in desk.painted()[0]:
+        listings(desk, "price", "photo", count=1)
+    listings(desk, "price", "photo", "map", count=1)
+    assert rows(desk)["map"].reason.startswith("Looked at on the last listing, about 1.8 s.")
+
+
 def test_a_page_without_paint_says_why(desk):
     def why():
         return desk.explanation().unpainted
