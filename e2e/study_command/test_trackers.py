@@ -141,8 +141,9 @@ def test_the_experimenter_is_told_of_two_displays_an_offset_and_nothing_to_highl
     question.click("#next")
     question.get_by_text("Display 2 of 2").wait_for()
     question.evaluate("setTimeout(() => document.getElementById('yes').click())")
-    desk.screen("consent", "Tab", "Enter")
+    desk.screen("consent")
     assert desk.page.evaluate("[screenX, innerWidth]") == [1280, 1920]
+    desk.press("Tab", "Enter")
 
     def go_on_without_calibration():
         desk.page.click("#cancel")
