@@ -9,7 +9,9 @@ pytestmark = pytest.mark.gaze_rig(fast=True)
 
 
 def unfold(panel, section):
-    panel.locator("summary", has_text=section).press("Enter")
+    summary = panel.locator("summary", has_text=section)
+    expect(summary).to_be_visible()
+    summary.press("Enter")
 
 
 def test_it_shows_progress_then_votes_and_takes_pins(gaze_rig, serve, listing, teach):
